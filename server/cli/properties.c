@@ -27,11 +27,11 @@ static void skip_any(TextCursor *cursor, const char *characters)
         cursor->at++;
 }
 
-static int32_t take_code_unit(TextCursor *cursor)
+static uint32_t take_code_unit(TextCursor *cursor)
 {
-    int32_t unit = 0;
+    uint32_t unit = 0;
     for (int i = 0; i < 4 && ascii_digit_value(cursor_peek(cursor)) < 16; i++)
-        unit = unit * 16 + ascii_digit_value(*cursor->at++);
+        unit = unit * 16 + (uint32_t)ascii_digit_value(*cursor->at++);
     return unit;
 }
 
@@ -45,11 +45,14 @@ static void take_escape(TextCursor *cursor, Buffer *out)
             cursor_take(cursor, '\n');
         skip_any(cursor, " \t\f");
     } else if (letter == 'u') {
-        int32_t code = take_code_unit(cursor);
-        if (code >> 10 == 0xD800 >> 10 && cursor_take_text(cursor, STR("\\u")))
-            code = 0x10000 + ((code & 0x3FF) << 10) + (take_code_unit(cursor) & 0x3FF);
+        uint32_t code = take_code_unit(cursor);
+        TextCursor ahead = *cursor;
+        if (cursor_take_text(&ahead, STR("\\u")) && utf16_join(&code, take_code_unit(&ahead)))
+            *cursor = ahead;
+        else if (code >= 0xD800 && code <= 0xDFFF)
+            code = '?'; /* as Java writes half a character */
         char bytes[UTF8_MAX_BYTES];
-        buffer_append(out, (Str){bytes, (size_t)(utf8_put(bytes, (uint32_t)code) - bytes)});
+        buffer_append(out, (Str){bytes, (size_t)(utf8_put(bytes, code) - bytes)});
     } else {
         const char *known = strchr(letters, letter);
         buffer_put(out, known ? meanings[known - letters] : letter);

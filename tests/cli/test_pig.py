@@ -57,6 +57,10 @@ class Pig(Workspace):
         )
         self.assertEqual(done.stdout, "a=file\nb=opts\nc=flag\nd=extra\ne=café, more\n")
 
+    def test_properties_join_only_whole_surrogate_pairs(self):
+        self.write("extra", "pair=\\ud83d\\udca9\nlone=\\ud83d\\u0041\n")
+        self.assertEqual(self.call("pig", "-P", "extra", "-e", "set pair; set lone").stdout, "pair=💩\nlone=?A\n")
+
     def test_the_bootup_file_runs_first(self):
         self.write("../.pigbootup", "DEFINE shout UPPER();\n%default least 0\n")
         self.write("job.pig", LOAD + "b = FOREACH (FILTER a BY n > $least) GENERATE shout(k);\nDUMP b;")
