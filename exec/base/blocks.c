@@ -199,7 +199,7 @@ static void buddy_free(void *block, int order)
 void *block_alloc(size_t size)
 {
     if (uses_malloc(size))
-        return malloc(size);
+        return size < UNIT ? malloc(size) : aligned_alloc(UNIT, size);
     return size <= LARGEST_BUDDY ? buddy_alloc(__builtin_ctzll(size / UNIT)) : take_mapping(size);
 }
 

@@ -4,7 +4,8 @@
 
 #include <stddef.h>
 
-/* What a request of `size` bytes really takes. The other two want sizes that came from here. */
+/* What a request of `size` bytes really takes. The other two want sizes that came from here.
+ * A block of 8 KiB or more is aligned to that. */
 size_t block_size(size_t size);
 void *block_alloc(size_t size);
 void block_free(void *block, size_t size);

@@ -3,8 +3,8 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "exec/base/clock.h"
 #include "exec/programs/pickle.h"
-#include "exec/runtime/clock.h"
 
 /* The files in python/, each as a C string. */
 static const char trotter_boot_py[] = {

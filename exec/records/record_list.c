@@ -2,7 +2,7 @@
 
 #include "exec/base/blocks.h"
 
-enum { FIRST_PAGE = 256, LONGEST_PREFETCH = 64 << 10 };
+enum { FIRST_PAGE = 256, LONGEST_PREFETCH = 64 << 10, DRAINED_FETCH = 2 << 20 };
 
 /* A Page stays in memory when its records spill, so these bound the size of a job. Each lies in the
  * padding of an empty allocation, which halves what it takes. */
@@ -49,10 +49,13 @@ void record_list_free(RecordList *list)
 
 static Status spill_page(Context *cx, Page *page, SpillFile *file, bool takes_slot)
 {
-    TRY((takes_slot ? spill_write_slot : spill_write)(file, (Str){page->bytes, page->size},
-                                                      &page->offset, cx->err));
+    if (takes_slot) {
+        TRY(spill_write_slot(&file, page->bytes, page->size, &page->offset, cx->err));
+    } else {
+        TRY(spill_write(file, (Str){page->bytes, page->size}, &page->offset, cx->err));
+        budget_free(page->budget, page->bytes, page->capacity);
+    }
     page->has_slot = takes_slot;
-    budget_free(page->budget, page->bytes, page->capacity);
     page->bytes = nullptr;
     page->file = file;
     return STATUS_OK;
@@ -175,12 +178,14 @@ Status record_list_cut(Arena *arena, RecordList *from, size_t size, RecordList *
     return STATUS_OK;
 }
 
-static Status point_to_records(Arena *arena, const Page *page, const Record **records, Error *err)
+/* `at` is where the page's bytes are, or nullptr if they have yet to be read. */
+static Status point_to_records(Arena *arena, const Page *page, const char *at,
+                               const Record **records, Error *err)
 {
-    char *at = page->bytes;
     if (!at) {
-        NEED(at = arena_alloc(arena, page->size));
-        TRY(spill_read(page->file, page->offset, at, page->size, err));
+        char *room = arena_alloc(arena, page->size);
+        NEED(at = room);
+        TRY(spill_read(page->file, page->offset, room, page->size, err));
     }
     /* Each header says where the next one is, so the walk would wait for every line in turn. */
     for (size_t line = 0; line < min_size(page->size, LONGEST_PREFETCH); line += 64)
@@ -195,15 +200,39 @@ static Status point_to_records(Arena *arena, const Page *page, const Record **re
 Status page_records(Arena *arena, const Page *page, const Record ***records, Error *err)
 {
     NEED(*records = ARENA_ARRAY(arena, const Record *, page->count));
-    return point_to_records(arena, page, *records, err);
+    return point_to_records(arena, page, page->bytes, *records, err);
+}
+
+static bool is_direct(const Page *page)
+{
+    return !page->bytes && spill_is_direct(page->file);
+}
+
+/* Points to the first record of each page that bypassed the page cache. */
+static Status fetch_direct_pages(Arena *arena, const Page *page, const Record **records, Error *err)
+{
+    const SpillFile *awaited = nullptr;
+    Status status = STATUS_OK;
+    for (; page && status == STATUS_OK; records += page->count, page = page->next) {
+        if (!is_direct(page))
+            continue;
+        const char *bytes = nullptr;
+        status = spill_fetch_slot(awaited = page->file, page->offset, arena, &bytes);
+        *records = (const Record *)bytes;
+    }
+    if (awaited)
+        TRY(spill_await_fetches(awaited, err));
+    return status;
 }
 
 Status record_list_load(Arena *arena, const RecordList *list, const Record ***records, Error *err)
 {
     const Record **next = ARENA_ARRAY(arena, const Record *, list->count);
     NEED(*records = next);
+    TRY(fetch_direct_pages(arena, list->first, next, err));
     for (const Page *page = list->first; page; next += page->count, page = page->next)
-        TRY(point_to_records(arena, page, next, err));
+        TRY(point_to_records(arena, page, is_direct(page) ? (const char *)*next : page->bytes, next,
+                             err));
     return STATUS_OK;
 }
 
@@ -215,6 +244,19 @@ static Status visit_page(Context *cx, Arena *arena, const Page *page, RecordVisi
     TRY(context_check(cx));
     TRY(page_records(arena, page, &records, cx->err));
     return visit(data, records, page->count);
+}
+
+/* Pages are loaded together, but visitors still get one at a time. */
+static Status visit_pages(Context *cx, Arena *arena, const RecordList *list, RecordVisitor visit,
+                          void *data)
+{
+    const Record **records;
+    arena_reset(arena);
+    TRY(context_check(cx));
+    TRY(record_list_load(arena, list, &records, cx->err));
+    for (const Page *page = list->first; page; records += page->count, page = page->next)
+        TRY(visit(data, records, page->count));
+    return STATUS_OK;
 }
 
 Status record_list_visit(Context *cx, const RecordList *list, RecordVisitor visit, void *data)
@@ -232,10 +274,10 @@ Status record_list_drain(Context *cx, RecordList *list, RecordVisitor visit, voi
     Arena arena = {.budget = cx->spill->budget};
     Status status = STATUS_OK;
     while (list->first && status == STATUS_OK) {
-        RecordList one = {};
-        record_list_take_some(&one, list, 0);
-        status = visit_page(cx, &arena, one.first, visit, data);
-        record_list_free(&one);
+        RecordList some = {};
+        record_list_take_some(&some, list, is_direct(list->first) ? DRAINED_FETCH : 0);
+        status = visit_pages(cx, &arena, &some, visit, data);
+        record_list_free(&some);
     }
     arena_free(&arena);
     return status;

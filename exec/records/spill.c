@@ -16,6 +16,13 @@ size_t spill_page_size(const Budget *budget, size_t threads, bool always)
     return always ? STRAINED_PAGE : size;
 }
 
+/* A short spill is gone before the kernel would write it. A long one would push the input out of
+ * the cache, and cost a fresh page and two copies. Small pages would be too many requests. */
+uint64_t spill_cached_bytes(const Budget *budget, size_t page_size)
+{
+    return budget && page_size == LARGEST_PAGE ? budget->limit / 4 : UINT64_MAX;
+}
+
 Spill *spill_new(Arena *lasting, SpillFolder *folder, size_t threads, bool always)
 {
     /* Half of a budget may hold pages, and a task needs about twice what it loads. */

@@ -17,6 +17,9 @@ typedef struct Spill {
 /* Also the size of the folder's slots. */
 size_t spill_page_size(const Budget *budget, size_t threads, bool always);
 
+/* How much of a run's spills goes to the page cache before any bypasses it. */
+uint64_t spill_cached_bytes(const Budget *budget, size_t page_size);
+
 /* Charges the budget of `lasting`, and closes with it. nullptr when out of memory. */
 Spill *spill_new(Arena *lasting, SpillFolder *folder, size_t threads, bool always);
 

@@ -6,37 +6,58 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LANES = 32, KEPT_SLOTS = 64 };
+#include "exec/records/disk_queue.h"
+
+enum { LANES = 32, LANES_PER_BYPASS = 4, KEPT_SLOTS = 64, RESERVED_SLOTS = 256 };
 
 struct SpillFolder {
     const char *path;
+    Budget *budget;
     size_t slot_size;
+    uint64_t cached_bytes;
+    DiskQueue *queue;
     SpillFile *lanes[LANES];
     atomic_uint_fast64_t bytes_written;
 };
 
 struct SpillFile {
     SpillFolder *folder;
-    size_t kept_size; /* up to which it is quicker to keep when it is empty than to make again */
+    size_t kept_size;  /* up to which it is quicker to keep when it is empty than to make again */
+    SpillFile *bypass; /* a lane's direct file */
+    bool is_direct;
 
     pthread_mutex_t lock;
-    int fd; /* -1 while there is no file; it stays the same while any bytes are wanted */
+    int fd;        /* -1 while there is no file; it stays the same while any bytes are wanted */
+    int direct_fd; /* the same file with O_DIRECT, or -1 */
     uint64_t size, wanted;
     Buffer free_slots; /* their offsets */
 };
 
-SpillFolder *spill_folder_new(Arena *arena, const char *path, size_t slot_size)
+static Status add_lanes(Arena *arena, SpillFolder *folder)
+{
+    SpillFile *bypass = nullptr;
+    for (size_t i = 0; i < LANES; i++) {
+        if (i % LANES_PER_BYPASS == 0) {
+            NEED(bypass = spill_file_new(arena, folder));
+            bypass->is_direct = true;
+        }
+        NEED(folder->lanes[i] = spill_file_new(arena, folder));
+        folder->lanes[i]->bypass = bypass;
+        folder->lanes[i]->kept_size = bypass->kept_size = 0;
+    }
+    /* Made last, it is closed while its files are still open. */
+    NEED(folder->queue = disk_queue_new(arena, folder->slot_size));
+    return STATUS_OK;
+}
+
+SpillFolder *spill_folder_new(Arena *arena, const char *path, size_t slot_size,
+                              uint64_t cached_bytes)
 {
     SpillFolder *folder = ARENA_NEW(arena, SpillFolder);
     if (!folder)
         return nullptr;
-    *folder = (SpillFolder){.path = path, .slot_size = slot_size};
-    for (size_t i = 0; i < LANES; i++) {
-        if (!(folder->lanes[i] = spill_file_new(arena, folder)))
-            return nullptr;
-        folder->lanes[i]->kept_size = 0;
-    }
-    return folder;
+    *folder = (SpillFolder){path, arena->budget, slot_size, .cached_bytes = cached_bytes};
+    return add_lanes(arena, folder) == STATUS_OK ? folder : nullptr;
 }
 
 SpillFile *spill_folder_lane(const SpillFolder *folder, size_t index, size_t count)
@@ -49,12 +70,18 @@ uint64_t spill_folder_bytes_written(const SpillFolder *folder)
     return folder->bytes_written;
 }
 
+static void close_if_open(int fd)
+{
+    if (fd >= 0)
+        close(fd);
+}
+
 static void close_file(void *resource)
 {
     SpillFile *file = resource;
     buffer_free(&file->free_slots);
-    if (file->fd >= 0)
-        close(file->fd);
+    close_if_open(file->fd);
+    close_if_open(file->direct_fd);
 }
 
 SpillFile *spill_file_new(Arena *arena, SpillFolder *folder)
@@ -62,7 +89,11 @@ SpillFile *spill_file_new(Arena *arena, SpillFolder *folder)
     SpillFile *file = ARENA_NEW(arena, SpillFile);
     if (!file)
         return nullptr;
-    *file = (SpillFile){folder, KEPT_SLOTS * folder->slot_size, PTHREAD_MUTEX_INITIALIZER, .fd = -1,
+    *file = (SpillFile){folder,
+                        KEPT_SLOTS * folder->slot_size,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .fd = -1,
+                        .direct_fd = -1,
                         .free_slots = {.budget = arena->budget}};
     return arena_defer(arena, close_file, file) == STATUS_OK ? file : nullptr;
 }
@@ -74,6 +105,8 @@ static Status open_file(SpillFile *file, Error *err)
     char *path = arena_printf(&arena, "%s/.trotter-spill-XXXXXX", file->folder->path);
     NEED(path);
     file->fd = mkostemp(path, O_CLOEXEC);
+    if (file->fd >= 0 && file->is_direct)
+        file->direct_fd = open(path, O_RDWR | O_DIRECT | O_CLOEXEC);
     Status status = file->fd >= 0 && unlink(path) == 0
                         ? STATUS_OK
                         : FAIL_IO(err, errno, "cannot make a spill file in %s", file->folder->path);
@@ -122,13 +155,69 @@ Status spill_write(SpillFile *file, Str bytes, uint64_t *offset, Error *err)
     return write_bytes(file, bytes, false, offset, err);
 }
 
-Status spill_write_slot(SpillFile *file, Str bytes, uint64_t *offset, Error *err)
+/* The kernel waits for a write that makes a file longer, so the room is reserved ahead. */
+static bool has_reserved_room(SpillFile *file)
 {
-    return write_bytes(file, bytes, true, offset, err);
+    uint64_t step = RESERVED_SLOTS * file->folder->slot_size;
+    return file->size % step || fallocate(file->fd, 0, (off_t)file->size, (off_t)step) == 0;
+}
+
+/* Whatever stands in the way is left for an ordinary write to get round or to report. */
+static bool write_direct(SpillFile *file, char *block, size_t size, uint64_t *offset)
+{
+    SpillFolder *folder = file->folder;
+    if (folder->bytes_written < folder->cached_bytes || !disk_queue_has_room(folder->queue))
+        return false;
+    pthread_mutex_lock(&file->lock);
+    bool has_room = (file->fd >= 0 || open_file(file, &(Error){}) == STATUS_OK) &&
+                    file->direct_fd >= 0 && has_reserved_room(file);
+    if (has_room)
+        *offset = take_room(file, size, true);
+    pthread_mutex_unlock(&file->lock);
+    if (has_room) {
+        disk_queue_write(folder->queue, file->direct_fd, *offset, block);
+        atomic_fetch_add_explicit(&folder->bytes_written, folder->slot_size, memory_order_relaxed);
+    }
+    return has_room;
+}
+
+Status spill_write_slot(SpillFile **file, char *block, size_t size, uint64_t *offset, Error *err)
+{
+    const SpillFolder *folder = (*file)->folder;
+    if ((*file)->bypass && write_direct((*file)->bypass, block, size, offset)) {
+        *file = (*file)->bypass;
+        return STATUS_OK;
+    }
+    TRY(write_bytes(*file, (Str){block, size}, true, offset, err));
+    budget_free(folder->budget, block, folder->slot_size - PADDING);
+    return STATUS_OK;
+}
+
+bool spill_is_direct(const SpillFile *file)
+{
+    return file->is_direct;
+}
+
+Status spill_await_fetches(const SpillFile *file, Error *err)
+{
+    int cause = disk_queue_finish(file->folder->queue);
+    return cause ? FAIL_IO(err, cause, "cannot use a spill file in %s", file->folder->path)
+                 : STATUS_OK;
+}
+
+Status spill_fetch_slot(const SpillFile *file, uint64_t offset, Arena *arena, const char **bytes)
+{
+    char *room = arena_alloc(arena, file->folder->slot_size + DISK_ALIGNMENT);
+    NEED(room);
+    *bytes = room += -(uintptr_t)room % DISK_ALIGNMENT;
+    disk_queue_read(file->folder->queue, file->direct_fd, offset, room);
+    return STATUS_OK;
 }
 
 Status spill_read(const SpillFile *file, uint64_t offset, void *to, size_t size, Error *err)
 {
+    if (file->is_direct)
+        TRY(spill_await_fetches(file, err));
     for (size_t done = 0; done < size;) {
         ssize_t got = pread(file->fd, (char *)to + done, size - done, (off_t)(offset + done));
         if (got == 0 || (got < 0 && errno != EINTR))
@@ -139,21 +228,25 @@ Status spill_read(const SpillFile *file, uint64_t offset, void *to, size_t size,
     return STATUS_OK;
 }
 
-/* A slot that there is no memory to note is left unused. */
+/* A slot that there is no memory to note is left unused, as is one that may have a write in flight.
+ */
 void spill_release(SpillFile *file, uint64_t offset, size_t size, bool is_slot)
 {
     if (size == 0)
         return;
-    int unwanted = -1;
+    int unwanted = -1, unwanted_direct = -1;
     pthread_mutex_lock(&file->lock);
-    if (is_slot)
+    if (is_slot && !file->is_direct)
         buffer_append(&file->free_slots, (Str){(const char *)&offset, sizeof offset});
     if ((file->wanted -= size) == 0 && file->size > file->kept_size) {
         unwanted = file->fd;
-        file->fd = -1;
+        unwanted_direct = file->direct_fd;
+        file->fd = file->direct_fd = -1;
         file->size = file->free_slots.len = 0;
     }
     pthread_mutex_unlock(&file->lock);
-    if (unwanted >= 0)
-        close(unwanted);
+    if (unwanted_direct >= 0)
+        disk_queue_finish(file->folder->queue);
+    close_if_open(unwanted_direct);
+    close_if_open(unwanted);
 }

@@ -8,8 +8,10 @@ typedef struct SpillFolder SpillFolder;
 typedef struct SpillFile SpillFile;
 
 /* Both return nullptr when out of memory. A file is made on disk when it is first written, and is
- * closed with `arena`. */
-SpillFolder *spill_folder_new(Arena *arena, const char *path, size_t slot_size);
+ * closed with `arena`. Once a folder has taken `cached_bytes`, the slots of its lanes bypass the
+ * page cache, as many as the disk keeps up with. */
+SpillFolder *spill_folder_new(Arena *arena, const char *path, size_t slot_size,
+                              uint64_t cached_bytes);
 SpillFile *spill_file_new(Arena *arena, SpillFolder *folder);
 
 /* For list `index` of `count` that will be read in turn. Neighbours share a file, so the first
@@ -22,11 +24,17 @@ uint64_t spill_folder_bytes_written(const SpillFolder *folder);
 Status spill_write(SpillFile *file, Str bytes, uint64_t *offset, Error *err);
 
 /* A slot that is released is written again, which keeps the file small and is quicker than making
- * it grow. All of a slot's size is read from `bytes`, since the kernel is quicker with whole ones.
- */
-Status spill_write_slot(SpillFile *file, Str bytes, uint64_t *offset, Error *err);
+ * it grow. `block` is a slot's size of the folder's budget, of which `size` bytes are wanted. It is
+ * freed, unless the call fails. `*file` is changed if it goes to another. */
+Status spill_write_slot(SpillFile **file, char *block, size_t size, uint64_t *offset, Error *err);
 
 Status spill_read(const SpillFile *file, uint64_t offset, void *to, size_t size, Error *err);
+
+/* Slots that bypassed the page cache are much quicker to fetch together than to read in turn. The
+ * bytes are there, and the arena may be reset, only after spill_await_fetches on any such file. */
+bool spill_is_direct(const SpillFile *file);
+Status spill_fetch_slot(const SpillFile *file, uint64_t offset, Arena *arena, const char **bytes);
+Status spill_await_fetches(const SpillFile *file, Error *err);
 
 /* Says that bytes will not be read again. Once that holds for all of a file, its room on disk
  * and in the page cache is given back. */

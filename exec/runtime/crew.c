@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "exec/runtime/clock.h"
+#include "exec/base/clock.h"
 
 /* Rounds follow each other closely, and waking a sleeping processor costs about this much. */
 enum { SPIN_NANOS = 150000 };

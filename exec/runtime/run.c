@@ -1,8 +1,8 @@
 /* Opens a flow's operators, runs their rounds in the flow's order, and closes them. */
 #include <stdlib.h>
 
+#include "exec/base/clock.h"
 #include "exec/records/spill.h"
-#include "exec/runtime/clock.h"
 #include "exec/runtime/running.h"
 #include "exec/runtime/warnings.h"
 
@@ -66,7 +66,8 @@ static Status set_up(Run *run)
     Value *scalars = ARENA_ZEROED(&run->arena, Value, run->flow->scalars.count);
     NEED(scalars);
     size_t page_size = spill_page_size(run->options.budget, threads, run->options.strain);
-    NEED(run->spill_folder = spill_folder_new(&run->arena, run->options.spill_dir, page_size));
+    NEED(run->spill_folder = spill_folder_new(&run->arena, run->options.spill_dir, page_size,
+                                              spill_cached_bytes(run->options.budget, page_size)));
     NEED(run->crew = crew_new(&run->arena, run->options.pool, threads));
     NEED(run->workers = ARENA_ARRAY(&run->arena, RunWorker *, threads));
     TRY(add_ops(run));

@@ -1,5 +1,5 @@
 /* What operators and functions call while they run. */
-#include "exec/runtime/clock.h"
+#include "exec/base/clock.h"
 #include "exec/runtime/running.h"
 
 /* How long a thread keeps its slot while others wait for one. */

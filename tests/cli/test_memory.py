@@ -115,12 +115,12 @@ class LargeSorts(Stored):
 
     COUNT = 400_000
 
-    def sort(self, keys, memory="64M"):
+    def sort(self, keys, memory="64M", threads=2, width=200):
         """Gives the share of the input that was spilled."""
-        rows = [(key, i, "x" * 200) for i, key in enumerate(keys)]
+        rows = [(key, i, "x" * width) for i, key in enumerate(keys)]
         size = self.write("rows", "".join(f"{key}\t{i}\t{pad}\n" for key, i, pad in rows)).stat().st_size
         script = "a = LOAD 'rows' AS (k:int, i:int, pad); b = ORDER a BY k; STORE b INTO 'out';"
-        options = ["--memory", memory, "--threads", "2", "--stats", "stats.json"]
+        options = ["--memory", memory, "--threads", str(threads), "--stats", "stats.json"]
         self.call(TROTTER, "run", *options, "-e", script)
         self.assert_rows(self.stored(), sorted(rows), ordered=True)
         return json.loads((self.folder / "stats.json").read_text())["steps"][0]["spilled_bytes"] / size
@@ -128,6 +128,10 @@ class LargeSorts(Stored):
     def test_shuffled_rows_are_spilled_once(self):
         keys = random.Random(2).choices(range(5000), k=self.COUNT)
         self.assertTrue(0 < self.sort(keys) < 1.2)
+
+    def test_a_spill_long_enough_to_bypass_the_page_cache(self):
+        keys = random.Random(4).choices(range(5000), weights=[500] + [1] * 4999, k=self.COUNT)
+        self.assertGreater(self.sort(keys, "256M", threads=1, width=700), 0.4)
 
     def test_keys_that_the_start_does_not_foretell(self):
         self.sort(-(i // 3) for i in range(self.COUNT))

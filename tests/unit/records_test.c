@@ -33,7 +33,7 @@ static void make_rows(Rows *rows, uint64_t seed, size_t count, bool spills)
     arena->budget = &rows->budget;
     rows->cx = (Context){.lasting = arena, .err = &rows->err};
     SpillFolder *folder =
-        spill_folder_new(arena, "/tmp", spill_page_size(arena->budget, 1, spills));
+        spill_folder_new(arena, "/tmp", spill_page_size(arena->budget, 1, spills), UINT64_MAX);
     rows->cx.spill = spill_new(arena, folder, 1, spills);
 
     Field fields[WIDTH] = {[WIDTH - 1].type = type_of(TYPE_LONG)};
@@ -147,7 +147,7 @@ static void a_spill_folder_that_is_missing_is_named(void **)
     Arena arena = {};
     Error err;
     uint64_t offset;
-    SpillFile *file = spill_file_new(&arena, spill_folder_new(&arena, "/no/such/folder", 1));
+    SpillFile *file = spill_file_new(&arena, spill_folder_new(&arena, "/no/such/folder", 1, 0));
     assert_int_equal(spill_write(file, STR("x"), &offset, &err), STATUS_IO);
     assert_non_null(strstr(err.message, "/no/such/folder"));
     arena_free(&arena);

@@ -1,4 +1,4 @@
-/* Private to this folder. */
+/* A clock of the system, in nanoseconds. */
 #pragma once
 
 #include <stdint.h>
