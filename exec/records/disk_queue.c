@@ -1,4 +1,4 @@
-/* This is the kernel's older queue, since containers commonly forbid io_uring. */
+/* This uses Linux AIO, since containers commonly forbid io_uring. */
 #include "exec/records/disk_queue.h"
 
 #include <errno.h>
@@ -12,10 +12,16 @@
 /* Telling a device of new requests costs more than a request does, so they go in batches. */
 enum { DEPTH = 256, BATCH = 32 };
 
-/* A device with a shorter queue than this one shows that it is behind by making a batch wait. It
- * is then owed a rest, so that waiting stays a small share of the time. Some may be owed before
- * any is taken, since a thread that loses its processor also seems to wait. */
-enum { LONG_WAIT_NANOS = 4'000'000, REST_PER_WAIT = 8, MOST_OWED_NANOS = 1'000'000'000 };
+/* A slow device with a shorter queue than this one never lets it fill: it blocks the submitter. So
+ * each long block earns a pause several times as long, in which there is no room. Pauses begin only
+ * when they add up, since a thread that loses its processor also seems blocked. */
+enum { LONG_BLOCK_NANOS = 4'000'000, PAUSE_PER_BLOCK = 8, FORGIVEN_PAUSE_NANOS = 1'000'000'000 };
+
+typedef struct {
+    DiskPlace place;
+    void *block;
+    bool is_write;
+} Request;
 
 struct DiskQueue {
     Budget *budget;
@@ -23,19 +29,32 @@ struct DiskQueue {
 
     pthread_mutex_t lock;
     aio_context_t context; /* 0 until it is needed: it takes milliseconds to close */
-    struct iocb batch[BATCH];
-    size_t batched, in_flight;
-    bool is_writing;    /* whether any of those may be a write */
-    uint64_t rested_at; /* if it took all that it is owed */
+    Request *requests;     /* DEPTH of them, those in flight first */
+    size_t count, in_flight;
+    uint64_t pause_ends;
     int cause;
 };
 
-/* `result` is a count of bytes, or an errno negated. A request's data is the block to free. */
-static void complete(DiskQueue *queue, uint64_t data, int64_t result)
+/* Returns `queue->count` if there is none. */
+static size_t find_request(const DiskQueue *queue, DiskPlace place)
 {
+    size_t i = 0;
+    while (i < queue->count && (queue->requests[i].place.offset != place.offset ||
+                                queue->requests[i].place.fd != place.fd))
+        i++;
+    return i;
+}
+
+/* For a request in flight. `result` is a count of bytes, or an errno negated. */
+static void complete(DiskQueue *queue, size_t index, int64_t result)
+{
+    Request *requests = queue->requests;
     if (result != (int64_t)queue->size && !queue->cause)
         queue->cause = result < 0 ? (int)-result : EIO;
-    budget_free(queue->budget, (void *)(uintptr_t)data, queue->size - PADDING);
+    if (requests[index].is_write)
+        budget_free(queue->budget, requests[index].block, queue->size - PADDING);
+    requests[index] = requests[--queue->in_flight];
+    requests[queue->in_flight] = requests[--queue->count];
 }
 
 /* Takes in what has completed, after waiting for `least` requests or for a signal. */
@@ -43,46 +62,78 @@ static void collect(DiskQueue *queue, size_t least)
 {
     struct io_event events[DEPTH];
     long count = syscall(SYS_io_getevents, queue->context, least, (long)DEPTH, events, nullptr);
-    for (long i = 0; i < count; i++, queue->in_flight--)
-        complete(queue, events[i].data, events[i].res);
+    for (long i = 0; i < count; i++) {
+        size_t index = 0;
+        while ((uintptr_t)queue->requests[index].block != events[i].data)
+            index++;
+        complete(queue, index, events[i].res);
+    }
+}
+
+/* Submits at least one request, or fails it. */
+static void submit_some(DiskQueue *queue)
+{
+    struct iocb orders[BATCH], *pointers[BATCH];
+    size_t count = queue->count - queue->in_flight;
+    for (size_t i = 0; i < count; i++) {
+        const Request *request = &queue->requests[queue->in_flight + i];
+        orders[i] =
+            (struct iocb){.aio_data = (uintptr_t)request->block,
+                          .aio_lio_opcode = request->is_write ? IOCB_CMD_PWRITE : IOCB_CMD_PREAD,
+                          .aio_fildes = (uint32_t)request->place.fd,
+                          .aio_buf = (uintptr_t)request->block,
+                          .aio_nbytes = queue->size,
+                          .aio_offset = (int64_t)request->place.offset};
+        pointers[i] = &orders[i];
+    }
+    long taken = syscall(SYS_io_submit, queue->context, count, pointers);
+    if (taken > 0)
+        queue->in_flight += (size_t)taken;
+    else
+        complete(queue, queue->in_flight++, -errno);
 }
 
 static void submit(DiskQueue *queue)
 {
-    struct iocb *requests[BATCH];
     uint64_t start = clock_nanos(CLOCK_MONOTONIC);
-    for (size_t i = 0; i < queue->batched; i++)
-        requests[i] = &queue->batch[i];
-    for (size_t done = 0; done < queue->batched;) {
-        long taken = syscall(SYS_io_submit, queue->context, queue->batched - done, requests + done);
-        if (taken > 0) {
-            done += (size_t)taken;
-            queue->in_flight += (size_t)taken;
-        } else {
-            complete(queue, requests[done++]->aio_data, -errno);
-        }
-    }
-    queue->batched = 0;
-    uint64_t wait = clock_nanos(CLOCK_MONOTONIC) - start;
-    if (wait > LONG_WAIT_NANOS)
-        queue->rested_at = max_size(queue->rested_at, start) + REST_PER_WAIT * wait;
+    while (queue->in_flight < queue->count)
+        submit_some(queue);
+    uint64_t blocked = clock_nanos(CLOCK_MONOTONIC) - start;
+    if (blocked > LONG_BLOCK_NANOS)
+        queue->pause_ends = max_size(queue->pause_ends, start) + PAUSE_PER_BLOCK * blocked;
 }
 
-static void drain(DiskQueue *queue)
+static void await_place(DiskQueue *queue, DiskPlace place)
 {
-    submit(queue);
-    while (queue->in_flight)
-        collect(queue, queue->in_flight);
-    queue->is_writing = false;
+    for (size_t index; (index = find_request(queue, place)) < queue->count;) {
+        if (index < queue->in_flight)
+            collect(queue, 1);
+        else
+            submit(queue);
+    }
+}
+
+static int unlock(DiskQueue *queue)
+{
+    int cause = queue->cause;
+    pthread_mutex_unlock(&queue->lock);
+    return cause;
+}
+
+int disk_queue_await(DiskQueue *queue, DiskPlace place)
+{
+    pthread_mutex_lock(&queue->lock);
+    await_place(queue, place);
+    return unlock(queue);
 }
 
 int disk_queue_finish(DiskQueue *queue)
 {
     pthread_mutex_lock(&queue->lock);
-    drain(queue);
-    int cause = queue->cause;
-    pthread_mutex_unlock(&queue->lock);
-    return cause;
+    submit(queue);
+    while (queue->in_flight)
+        collect(queue, queue->in_flight);
+    return unlock(queue);
 }
 
 static void close_queue(void *resource)
@@ -96,61 +147,45 @@ static void close_queue(void *resource)
 DiskQueue *disk_queue_new(Arena *arena, size_t size)
 {
     DiskQueue *queue = ARENA_NEW(arena, DiskQueue);
-    if (!queue)
+    Request *requests = ARENA_ARRAY(arena, Request, DEPTH);
+    if (!queue || !requests)
         return nullptr;
-    *queue = (DiskQueue){.budget = arena->budget, .size = size, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *queue = (DiskQueue){arena->budget, size, PTHREAD_MUTEX_INITIALIZER, .requests = requests};
     return arena_defer(arena, close_queue, queue) == STATUS_OK ? queue : nullptr;
-}
-
-static bool is_full(const DiskQueue *queue)
-{
-    return queue->batched + queue->in_flight == DEPTH;
-}
-
-static bool is_resting(const DiskQueue *queue)
-{
-    return queue->rested_at > clock_nanos(CLOCK_MONOTONIC) + MOST_OWED_NANOS;
 }
 
 bool disk_queue_has_room(DiskQueue *queue)
 {
     pthread_mutex_lock(&queue->lock);
-    if (is_full(queue))
+    if (queue->count == DEPTH)
         collect(queue, 0);
-    bool has_room = !is_full(queue) && !is_resting(queue) &&
+    bool has_room = queue->count < DEPTH &&
+                    queue->pause_ends <= clock_nanos(CLOCK_MONOTONIC) + FORGIVEN_PAUSE_NANOS &&
                     (queue->context || syscall(SYS_io_setup, (long)DEPTH, &queue->context) == 0);
     pthread_mutex_unlock(&queue->lock);
     return has_room;
 }
 
-static void request(DiskQueue *queue, uint16_t command, int fd, uint64_t offset, void *bytes)
+static int add_request(DiskQueue *queue, Request request)
 {
-    bool is_write = command == IOCB_CMD_PWRITE;
     pthread_mutex_lock(&queue->lock);
-    if (queue->is_writing && !is_write)
-        drain(queue);
-    queue->is_writing = is_write;
-    while (is_full(queue))
+    await_place(queue, request.place);
+    while (queue->count == DEPTH)
         collect(queue, BATCH);
-    queue->batch[queue->batched++] = (struct iocb){.aio_data = is_write ? (uintptr_t)bytes : 0,
-                                                   .aio_lio_opcode = command,
-                                                   .aio_fildes = (uint32_t)fd,
-                                                   .aio_buf = (uintptr_t)bytes,
-                                                   .aio_nbytes = queue->size,
-                                                   .aio_offset = (int64_t)offset};
-    if (queue->batched == BATCH) {
+    queue->requests[queue->count++] = request;
+    if (queue->count - queue->in_flight == BATCH) {
         submit(queue);
         collect(queue, 0);
     }
-    pthread_mutex_unlock(&queue->lock);
+    return unlock(queue);
 }
 
-void disk_queue_write(DiskQueue *queue, int fd, uint64_t offset, void *block)
+int disk_queue_write(DiskQueue *queue, DiskPlace place, void *block)
 {
-    request(queue, IOCB_CMD_PWRITE, fd, offset, block);
+    return add_request(queue, (Request){place, block, true});
 }
 
-void disk_queue_read(DiskQueue *queue, int fd, uint64_t offset, void *to)
+int disk_queue_read(DiskQueue *queue, DiskPlace place, void *block)
 {
-    request(queue, IOCB_CMD_PREAD, fd, offset, to);
+    return add_request(queue, (Request){place, block, false});
 }

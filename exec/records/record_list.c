@@ -50,13 +50,13 @@ void record_list_free(RecordList *list)
 static Status spill_page(Context *cx, Page *page, SpillFile *file, bool takes_slot)
 {
     if (takes_slot) {
-        TRY(spill_write_slot(&file, page->bytes, page->size, &page->offset, cx->err));
+        TRY(spill_write_slot(&file, &page->bytes, page->size, &page->offset, cx->err));
     } else {
         TRY(spill_write(file, (Str){page->bytes, page->size}, &page->offset, cx->err));
         budget_free(page->budget, page->bytes, page->capacity);
+        page->bytes = nullptr;
     }
     page->has_slot = takes_slot;
-    page->bytes = nullptr;
     page->file = file;
     return STATUS_OK;
 }
@@ -208,21 +208,17 @@ static bool is_direct(const Page *page)
     return !page->bytes && spill_is_direct(page->file);
 }
 
-/* Points to the first record of each page that bypassed the page cache. */
+/* Points to where the first record of each will be. */
 static Status fetch_direct_pages(Arena *arena, const Page *page, const Record **records, Error *err)
 {
-    const SpillFile *awaited = nullptr;
-    Status status = STATUS_OK;
-    for (; page && status == STATUS_OK; records += page->count, page = page->next) {
+    for (; page; records += page->count, page = page->next) {
         if (!is_direct(page))
             continue;
-        const char *bytes = nullptr;
-        status = spill_fetch_slot(awaited = page->file, page->offset, arena, &bytes);
+        const char *bytes;
+        TRY(spill_fetch_slot(page->file, page->offset, arena, &bytes, err));
         *records = (const Record *)bytes;
     }
-    if (awaited)
-        TRY(spill_await_fetches(awaited, err));
-    return status;
+    return STATUS_OK;
 }
 
 Status record_list_load(Arena *arena, const RecordList *list, const Record ***records, Error *err)
@@ -230,9 +226,14 @@ Status record_list_load(Arena *arena, const RecordList *list, const Record ***re
     const Record **next = ARENA_ARRAY(arena, const Record *, list->count);
     NEED(*records = next);
     TRY(fetch_direct_pages(arena, list->first, next, err));
-    for (const Page *page = list->first; page; next += page->count, page = page->next)
-        TRY(point_to_records(arena, page, is_direct(page) ? (const char *)*next : page->bytes, next,
-                             err));
+    for (const Page *page = list->first; page; next += page->count, page = page->next) {
+        const char *bytes = page->bytes;
+        if (is_direct(page)) {
+            TRY(spill_await_slot(page->file, page->offset, err));
+            bytes = (const char *)*next;
+        }
+        TRY(point_to_records(arena, page, bytes, next, err));
+    }
     return STATUS_OK;
 }
 

@@ -20,7 +20,7 @@ size_t spill_page_size(const Budget *budget, size_t threads, bool always)
  * the cache, and cost a fresh page and two copies. Small pages would be too many requests. */
 uint64_t spill_cached_bytes(const Budget *budget, size_t page_size)
 {
-    return budget && page_size == LARGEST_PAGE ? budget->limit / 4 : UINT64_MAX;
+    return budget && page_size == LARGEST_PAGE ? budget->limit / 8 : UINT64_MAX;
 }
 
 Spill *spill_new(Arena *lasting, SpillFolder *folder, size_t threads, bool always)

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "exec/records/disk_queue.h"
@@ -98,6 +100,13 @@ SpillFile *spill_file_new(Arena *arena, SpillFolder *folder)
     return arena_defer(arena, close_file, file) == STATUS_OK ? file : nullptr;
 }
 
+/* tmpfs accepts O_DIRECT, but would copy while it holds up the queue. */
+static bool is_on_disk(int fd)
+{
+    struct statfs system;
+    return fstatfs(fd, &system) == 0 && system.f_type != TMPFS_MAGIC;
+}
+
 /* Not every file system has O_TMPFILE, and mkostemp makes the file private too. */
 static Status open_file(SpillFile *file, Error *err)
 {
@@ -105,7 +114,7 @@ static Status open_file(SpillFile *file, Error *err)
     char *path = arena_printf(&arena, "%s/.trotter-spill-XXXXXX", file->folder->path);
     NEED(path);
     file->fd = mkostemp(path, O_CLOEXEC);
-    if (file->fd >= 0 && file->is_direct)
+    if (file->fd >= 0 && file->is_direct && is_on_disk(file->fd))
         file->direct_fd = open(path, O_RDWR | O_DIRECT | O_CLOEXEC);
     Status status = file->fd >= 0 && unlink(path) == 0
                         ? STATUS_OK
@@ -159,13 +168,14 @@ Status spill_write(SpillFile *file, Str bytes, uint64_t *offset, Error *err)
 static bool has_reserved_room(SpillFile *file)
 {
     uint64_t step = RESERVED_SLOTS * file->folder->slot_size;
-    return file->size % step || fallocate(file->fd, 0, (off_t)file->size, (off_t)step) == 0;
+    return file->free_slots.len || file->size % step ||
+           fallocate(file->fd, 0, (off_t)file->size, (off_t)step) == 0;
 }
 
-/* Whatever stands in the way is left for an ordinary write to get round or to report. */
-static bool write_direct(SpillFile *file, char *block, size_t size, uint64_t *offset)
+/* What stands in the way, such as a full disk, is left for an ordinary write to report. */
+static bool take_direct_slot(SpillFile *file, size_t size, uint64_t *offset)
 {
-    SpillFolder *folder = file->folder;
+    const SpillFolder *folder = file->folder;
     if (folder->bytes_written < folder->cached_bytes || !disk_queue_has_room(folder->queue))
         return false;
     pthread_mutex_lock(&file->lock);
@@ -174,23 +184,29 @@ static bool write_direct(SpillFile *file, char *block, size_t size, uint64_t *of
     if (has_room)
         *offset = take_room(file, size, true);
     pthread_mutex_unlock(&file->lock);
-    if (has_room) {
-        disk_queue_write(folder->queue, file->direct_fd, *offset, block);
-        atomic_fetch_add_explicit(&folder->bytes_written, folder->slot_size, memory_order_relaxed);
-    }
     return has_room;
 }
 
-Status spill_write_slot(SpillFile **file, char *block, size_t size, uint64_t *offset, Error *err)
+static Status queue_status(const SpillFolder *folder, int cause, Error *err)
 {
-    const SpillFolder *folder = (*file)->folder;
-    if ((*file)->bypass && write_direct((*file)->bypass, block, size, offset)) {
-        *file = (*file)->bypass;
-        return STATUS_OK;
+    return cause ? FAIL_IO(err, cause, "cannot use a spill file in %s", folder->path) : STATUS_OK;
+}
+
+Status spill_write_slot(SpillFile **file, char **block, size_t size, uint64_t *offset, Error *err)
+{
+    SpillFolder *folder = (*file)->folder;
+    SpillFile *bypass = (*file)->bypass;
+    char *bytes = *block;
+    *block = nullptr;
+    if (bypass && take_direct_slot(bypass, size, offset)) {
+        *file = bypass;
+        atomic_fetch_add_explicit(&folder->bytes_written, folder->slot_size, memory_order_relaxed);
+        int cause = disk_queue_write(folder->queue, (DiskPlace){bypass->direct_fd, *offset}, bytes);
+        return queue_status(folder, cause, err);
     }
-    TRY(write_bytes(*file, (Str){block, size}, true, offset, err));
-    budget_free(folder->budget, block, folder->slot_size - PADDING);
-    return STATUS_OK;
+    Status status = write_bytes(*file, (Str){bytes, size}, true, offset, err);
+    budget_free(folder->budget, bytes, folder->slot_size - PADDING);
+    return status;
 }
 
 bool spill_is_direct(const SpillFile *file)
@@ -198,26 +214,43 @@ bool spill_is_direct(const SpillFile *file)
     return file->is_direct;
 }
 
-Status spill_await_fetches(const SpillFile *file, Error *err)
+typedef struct {
+    const SpillFolder *folder;
+    DiskPlace place;
+    char *block;
+} Fetch;
+
+/* After a failure, the disk may still be filling the block. */
+static void free_fetch(void *resource)
 {
-    int cause = disk_queue_finish(file->folder->queue);
-    return cause ? FAIL_IO(err, cause, "cannot use a spill file in %s", file->folder->path)
-                 : STATUS_OK;
+    const Fetch *fetch = resource;
+    disk_queue_await(fetch->folder->queue, fetch->place);
+    budget_free(fetch->folder->budget, fetch->block, fetch->folder->slot_size - PADDING);
 }
 
-Status spill_fetch_slot(const SpillFile *file, uint64_t offset, Arena *arena, const char **bytes)
+Status spill_fetch_slot(const SpillFile *file, uint64_t offset, Arena *arena, const char **bytes,
+                        Error *err)
 {
-    char *room = arena_alloc(arena, file->folder->slot_size + DISK_ALIGNMENT);
-    NEED(room);
-    *bytes = room += -(uintptr_t)room % DISK_ALIGNMENT;
-    disk_queue_read(file->folder->queue, file->direct_fd, offset, room);
-    return STATUS_OK;
+    const SpillFolder *folder = file->folder;
+    Fetch *fetch = ARENA_NEW(arena, Fetch);
+    NEED(fetch);
+    *fetch = (Fetch){folder, {file->direct_fd, offset}, nullptr};
+    TRY(arena_defer(arena, free_fetch, fetch));
+    NEED(*bytes = fetch->block = budget_alloc(folder->budget, folder->slot_size - PADDING));
+    return queue_status(folder, disk_queue_read(folder->queue, fetch->place, fetch->block), err);
 }
 
+Status spill_await_slot(const SpillFile *file, uint64_t offset, Error *err)
+{
+    int cause = disk_queue_await(file->folder->queue, (DiskPlace){file->direct_fd, offset});
+    return queue_status(file->folder, cause, err);
+}
+
+/* This goes through the page cache even for a direct file, since the kernel then reads ahead. */
 Status spill_read(const SpillFile *file, uint64_t offset, void *to, size_t size, Error *err)
 {
     if (file->is_direct)
-        TRY(spill_await_fetches(file, err));
+        TRY(spill_await_slot(file, offset, err));
     for (size_t done = 0; done < size;) {
         ssize_t got = pread(file->fd, (char *)to + done, size - done, (off_t)(offset + done));
         if (got == 0 || (got < 0 && errno != EINTR))
@@ -228,15 +261,14 @@ Status spill_read(const SpillFile *file, uint64_t offset, void *to, size_t size,
     return STATUS_OK;
 }
 
-/* A slot that there is no memory to note is left unused, as is one that may have a write in flight.
- */
+/* A slot that there is no memory to note is left unused. */
 void spill_release(SpillFile *file, uint64_t offset, size_t size, bool is_slot)
 {
     if (size == 0)
         return;
     int unwanted = -1, unwanted_direct = -1;
     pthread_mutex_lock(&file->lock);
-    if (is_slot && !file->is_direct)
+    if (is_slot)
         buffer_append(&file->free_slots, (Str){(const char *)&offset, sizeof offset});
     if ((file->wanted -= size) == 0 && file->size > file->kept_size) {
         unwanted = file->fd;

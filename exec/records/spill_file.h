@@ -24,17 +24,18 @@ uint64_t spill_folder_bytes_written(const SpillFolder *folder);
 Status spill_write(SpillFile *file, Str bytes, uint64_t *offset, Error *err);
 
 /* A slot that is released is written again, which keeps the file small and is quicker than making
- * it grow. `block` is a slot's size of the folder's budget, of which `size` bytes are wanted. It is
- * freed, unless the call fails. `*file` is changed if it goes to another. */
-Status spill_write_slot(SpillFile **file, char *block, size_t size, uint64_t *offset, Error *err);
+ * it grow. `*block` is a slot's size of the folder's budget, of which `size` bytes are wanted. It
+ * is taken, even on failure. `*file` is changed if it goes to another. */
+Status spill_write_slot(SpillFile **file, char **block, size_t size, uint64_t *offset, Error *err);
 
 Status spill_read(const SpillFile *file, uint64_t offset, void *to, size_t size, Error *err);
 
-/* Slots that bypassed the page cache are much quicker to fetch together than to read in turn. The
- * bytes are there, and the arena may be reset, only after spill_await_fetches on any such file. */
+/* Slots that bypassed the page cache are much quicker to fetch together, and then to await, than to
+ * read in turn. `*bytes` is freed with the arena. */
 bool spill_is_direct(const SpillFile *file);
-Status spill_fetch_slot(const SpillFile *file, uint64_t offset, Arena *arena, const char **bytes);
-Status spill_await_fetches(const SpillFile *file, Error *err);
+Status spill_fetch_slot(const SpillFile *file, uint64_t offset, Arena *arena, const char **bytes,
+                        Error *err);
+Status spill_await_slot(const SpillFile *file, uint64_t offset, Error *err);
 
 /* Says that bytes will not be read again. Once that holds for all of a file, its room on disk
  * and in the page cache is given back. */

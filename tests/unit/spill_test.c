@@ -132,6 +132,36 @@ static void pages_that_are_never_read_are_freed(void **)
     free_spilled(&s);
 }
 
+static void requests_for_one_place_keep_their_order(void **)
+{
+    enum { PLACES = 5 };
+    needs_direct_io();
+    Budget budget = {.limit = SIZE_MAX};
+    Arena arena = {.budget = &budget};
+    DiskQueue *queue = disk_queue_new(&arena, SLOT);
+    int fd = open(disk, O_TMPFILE | O_RDWR | O_DIRECT, 0600);
+    assert_true(disk_queue_has_room(queue));
+    char *found = budget_alloc(&budget, SLOT - PADDING);
+    uint64_t seed = 1, latest[PLACES] = {};
+    for (uint64_t turn = 1; turn < 500; turn++) {
+        size_t index = unit_random(&seed) % PLACES;
+        DiskPlace place = {fd, index * SLOT};
+        if (latest[index] && unit_random(&seed) % 3 == 0) {
+            assert_int_equal(disk_queue_read(queue, place, found), 0);
+            assert_int_equal(disk_queue_await(queue, place), 0);
+            assert_memory_equal(found, &latest[index], sizeof turn);
+        } else {
+            char *block = budget_alloc(&budget, SLOT - PADDING);
+            latest[index] = turn;
+            assert_int_equal(disk_queue_write(queue, place, memcpy(block, &turn, sizeof turn)), 0);
+        }
+    }
+    budget_free(&budget, found, SLOT - PADDING);
+    arena_free(&arena);
+    close(fd);
+    assert_int_equal(budget.used, 0);
+}
+
 static void a_failed_request_is_reported_and_its_block_freed(void **)
 {
     Budget budget = {.limit = SIZE_MAX};
@@ -139,7 +169,7 @@ static void a_failed_request_is_reported_and_its_block_freed(void **)
     DiskQueue *queue = disk_queue_new(&arena, SLOT);
     size_t before = budget.used;
     assert_true(disk_queue_has_room(queue));
-    disk_queue_write(queue, -1, 0, budget_alloc(&budget, SLOT - PADDING));
+    disk_queue_write(queue, (DiskPlace){-1, 0}, budget_alloc(&budget, SLOT - PADDING));
     assert_int_equal(disk_queue_finish(queue), EBADF);
     assert_int_equal(budget.used, before);
     arena_free(&arena);
@@ -151,7 +181,7 @@ static void a_read_that_is_cut_short_fails(void **)
     DiskQueue *queue = disk_queue_new(&arena, SLOT);
     int empty = open(disk, O_TMPFILE | O_RDWR, 0600);
     assert_true(disk_queue_has_room(queue));
-    disk_queue_read(queue, empty, 0, arena_alloc(&arena, SLOT));
+    disk_queue_read(queue, (DiskPlace){empty, 0}, arena_alloc(&arena, SLOT));
     assert_int_equal(disk_queue_finish(queue), EIO);
     close(empty);
     arena_free(&arena);
@@ -163,6 +193,7 @@ int main(void)
         cmocka_unit_test(records_come_back_however_they_are_read),
         cmocka_unit_test(a_short_spill_stays_in_the_page_cache),
         cmocka_unit_test(pages_that_are_never_read_are_freed),
+        cmocka_unit_test(requests_for_one_place_keep_their_order),
         cmocka_unit_test(a_failed_request_is_reported_and_its_block_freed),
         cmocka_unit_test(a_read_that_is_cut_short_fails),
     };
