@@ -59,7 +59,8 @@ class Pig(Workspace):
 
     def test_properties_join_only_whole_surrogate_pairs(self):
         self.write("extra", "pair=\\ud83d\\udca9\nlone=\\ud83d\\u0041\n")
-        self.assertEqual(self.call("pig", "-P", "extra", "-e", "set pair; set lone").stdout, "pair=💩\nlone=?A\n")
+        done = self.call("pig", "-P", "extra", "-e", "set pair; set lone")
+        self.assertEqual(done.stdout, "pair=💩\nlone=?A\n")
 
     def test_the_bootup_file_runs_first(self):
         self.write("../.pigbootup", "DEFINE shout UPPER();\n%default least 0\n")
