@@ -7,6 +7,12 @@ typedef struct {
     const char *path;
     int fd;
     struct S3Reader *remote; /* if set, there is no descriptor */
+
+    /* The caller's to set: what is read in order, and was not in the page cache, leaves it again.
+     */
+    bool spares_cache;
+    uint64_t window; /* the part of the file that was read last */
+    bool window_was_on_disk;
 } InputFile;
 
 /* Only `file->path` need be set, and it must outlive the InputFile. If the rest came from a

@@ -5,6 +5,7 @@
 #include "exec/operators/io.h"
 
 #include "exec/formats/scan.h"
+#include "exec/runtime/run.h"
 
 enum {
     /* With its look-ahead a morsel fills a block of 256 KiB, which stays in the L2 cache. */
@@ -236,6 +237,7 @@ static Status read_morsel(Local *local, const Input *input, size_t morsel)
     }
     if (from > 0 && mine->is_utf16)
         return STATUS_OK;
+    mine->file.spares_cache = run_spilled_bytes(local->op->run) > 0;
     TRY(chunk_read_lines(&mine->file, &input->file, from, to, &mine->chunk, err));
     /* UTF-16 is converted as a stream, so the first morsel stands for all. */
     if (from == 0) {
