@@ -44,8 +44,8 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 # ccache does not look into #embed. A digest on the command line keeps it from giving an old object.
-function(trotter_embeds source pattern)
-  file(GLOB files ${pattern})
+function(trotter_embeds source)
+  file(GLOB files ${ARGN})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   set(digests "")
   foreach(file ${files})

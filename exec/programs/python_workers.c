@@ -6,27 +6,12 @@
 #include "exec/base/clock.h"
 #include "exec/programs/pickle.h"
 
-/* The files in python/, each as a C string. */
-static const char trotter_boot_py[] = {
+static const char BOOT_CODE[] = {
 #embed "python/trotter_boot.py" suffix(, 0)
 };
-static const char trotter_worker_py[] = {
-#embed "python/trotter_worker.py" suffix(, 0)
-};
-static const char pig_util_py[] = {
-#embed "python/pig_util.py" suffix(, 0)
-};
-static const char trotter_py2_syntax_py[] = {
-#embed "python/trotter_py2_syntax.py" suffix(, 0)
-};
-static const char trotter_py2_meaning_py[] = {
-#embed "python/trotter_py2_meaning.py" suffix(, 0)
-};
-static const char trotter_py2_runtime_py[] = {
-#embed "python/trotter_py2_runtime.py" suffix(, 0)
-};
-static const char trotter_py2_library_py[] = {
-#embed "python/trotter_py2_library.py" suffix(, 0)
+/* The other files in python/, as bundle_python.py packs them. */
+static const unsigned char OWN_MODULES[] = {
+#embed "python_modules.pickle"
 };
 
 /* Each message starts with its length. */
@@ -151,28 +136,12 @@ static void pickle_code(Buffer *out, CodeFile code)
     pickle_bytes(out, code.text);
 }
 
-static void pickle_modules(Buffer *out, const CodeFile modules[], size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        pickle_open(out);
-        pickle_code(out, modules[i]);
-        pickle_close_tuple(out);
-    }
-}
-
 /* What trotter_boot.py reads. */
 static void write_greeting(const PythonFile *file, Buffer *out)
 {
-#define MODULE(name)                                                                               \
-    {                                                                                              \
-        #name, str_of(name##_py)                                                                   \
-    }
-    const CodeFile own[] = {MODULE(trotter_worker),      MODULE(pig_util),
-                            MODULE(trotter_py2_syntax),  MODULE(trotter_py2_meaning),
-                            MODULE(trotter_py2_runtime), MODULE(trotter_py2_library)};
     message_begin(out);
     pickle_boolean(out, file->is_jython);
-    pickle_modules(out, own, COUNT_OF(own));
+    pickle_bytes(out, (Str){(const char *)OWN_MODULES, sizeof OWN_MODULES});
     message_end(out);
 }
 
@@ -186,7 +155,11 @@ static void write_load_request(const PythonFile *file, Buffer *out)
         pickle_text(out, str_of(file->folders.items[i]));
     pickle_close_list(out);
     pickle_open(out);
-    pickle_modules(out, file->modules.items, file->modules.count);
+    for (size_t i = 0; i < file->modules.count; i++) {
+        pickle_open(out);
+        pickle_code(out, file->modules.items[i]);
+        pickle_close_tuple(out);
+    }
     pickle_close_list(out);
     message_end(out);
 }
@@ -203,7 +176,7 @@ static Process *process_new(const PythonWorkers *workers)
 static Status process_start(const PythonWorkers *workers, Process *process, Context *cx)
 {
     PythonFile file = workers->file;
-    const char *arguments[] = {file.interpreter, "-c", trotter_boot_py, nullptr};
+    const char *arguments[] = {file.interpreter, "-c", BOOT_CODE, nullptr};
     const char *variables[] = {"PYTHONHASHSEED=0", "PYTHONUTF8=1"}; /* all workers must agree */
     TRY(program_start(file.host, arguments, file.host->folder,
                       (TextList){variables, COUNT_OF(variables), 0}, &process->program, cx->err));

@@ -93,6 +93,22 @@ class Python(Workspace):
         ]:
             self.assertIn(words, said)
 
+    def test_an_exception_in_any_batch_shows_its_row(self):
+        rows = "".join(f"{n}\n" for n in range(12_000))
+        for late in 5_000, 9_000:  # The second batch is called in another way than the first and third.
+            for failure, name in ("1 / 0", "ZeroDivisionError"), ("next(iter([]))", "StopIteration"):
+                code = f"def f(n): return {failure} if n == {late} else n"
+                said = self.udf(code, "u.f(n)", rows=rows, status=2).stderr
+                self.assertIn(f"on the arguments ({late})", said)
+                self.assertIn(name, said)
+
+    def test_a_python_with_other_bytecode_runs_the_same(self):
+        other = "import sys, importlib._bootstrap_external as b; b.MAGIC_NUMBER = b'none'; exec(sys.argv[2])"
+        self.write("other", f'#!/bin/sh\nexec python3 -B -c "{other}" "$@"\n')
+        (self.folder / "other").chmod(0o755)
+        choice = f"-Dpig.streaming.udf.python.command={self.folder}/other"
+        self.assertEqual(self.udf("def f(n): return n / 2", "u.f(n)", choice, rows="7\n").stdout, "(3)\n")
+
     def test_a_worker_that_goes_wrong_fails_the_job(self):
         for body, words in [
             ("os._exit(3)", "exited with status 3"),

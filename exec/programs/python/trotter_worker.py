@@ -12,6 +12,7 @@ import io
 import os
 import sys
 from importlib.machinery import ModuleSpec
+from time import perf_counter
 from types import CodeType, FunctionType, ModuleType
 
 import pig_util
@@ -71,13 +72,40 @@ def constructors(is_jython: bool) -> list[Callable[[Any], Any]]:
 
 
 def compile_loop(spreads: tuple[bool, ...]) -> Callable[..., list[Any]]:
-    """A loop that spells out its arguments calls a function much faster than `map` does."""
     names = [f"a{number}" for number in range(len(spreads))]
     arguments = ", ".join("*" * is_row + name for name, is_row in zip(names, spreads))
     rows = "zip(*columns)" if len(names) > 1 else "columns[0]"
     source = f"lambda f, *columns: [f({arguments}) for {', '.join(names) or '_'} in {rows}]"
     loop: Callable[..., list[Any]] = eval(compile(source, OWN_FILE_PREFIX + "loop", "eval"))
     return loop
+
+
+def mapped(function: Any, *columns: Any) -> list[Any]:
+    return list(map(function, *columns))
+
+
+class Caller:
+    """Calls a function on each row. Whether `map` or a loop that spells out the arguments is faster
+    depends on the processor and on Python's version, by up to a third, so the first batches try both."""
+
+    TRIALS = 16
+
+    def __init__(self, spreads: tuple[bool, ...]) -> None:
+        ways = [compile_loop(spreads)] + [mapped] * (bool(spreads) and not any(spreads))
+        self.untried = ways * self.TRIALS
+        self.best = ways[0]
+        self.least_time = float("inf")  # for a row
+
+    def __call__(self, count: int, *arguments: Any) -> list[Any]:
+        way = self.untried.pop(0) if self.untried else self.best
+        start = perf_counter()
+        results = way(*arguments)
+        time = (perf_counter() - start) / max(count, 1)
+        if len(results) < count:
+            raise StopIteration  # The function did, which `map` took for the end.
+        if self.untried and time < self.least_time:
+            self.best, self.least_time = way, time
+        return results
 
 
 def unpickler(makers: list[Callable[[Any], Any]]) -> type[Unpickler]:
@@ -172,7 +200,7 @@ class Worker:
         self.folders: list[str] = []
         self.sources: dict[str, bytes] = {}
         self.functions: dict[str, Any] = {}
-        self.loops: dict[tuple[bool, ...], Callable[..., list[Any]]] = {}
+        self.callers: dict[tuple[str, tuple[bool, ...]], Caller] = {}
 
     def find_spec(self, name: str, path: Any = None, _target: Any = None) -> ModuleSpec | None:
         if name in self.attachments:
@@ -278,11 +306,11 @@ class Worker:
         code = getattr(function, "__code__", None)
         takes_nothing = self.is_jython and code and not code.co_argcount and not code.co_flags & 4
         shape = () if takes_nothing else tuple(spreads)
-        if shape not in self.loops:
-            self.loops[shape] = compile_loop(shape)
+        if (name, shape) not in self.callers:
+            self.callers[name, shape] = Caller(shape)
         first: Any = iter(columns[0] if columns else range(count))
         try:
-            results = self.loops[shape](function, first, *columns[1:])
+            results = self.callers[name, shape](count, function, first, *columns[1:])
         except (Exception, SystemExit) as error:
             failed = count - first.__length_hint__() - 1
             row = ", ".join(repr(column[failed]) for column in columns)
