@@ -1,11 +1,11 @@
 #include "exec/expr/bag_order.h"
 
+#include "exec/expr/bag_writer.h"
 #include "exec/expr/eval.h"
+#include "exec/expr/record_shape.h"
 #include "exec/records/ranges.h"
-#include "exec/records/shape.h"
 #include "exec/records/sort.h"
 #include "exec/vector/bag.h"
-#include "exec/vector/bag_writer.h"
 
 typedef struct {
     Context *cx;

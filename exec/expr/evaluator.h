@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exec/expr/eval.h"
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 
 /* What one thread keeps for one expression, from batch to batch. */
 typedef struct {

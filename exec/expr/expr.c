@@ -19,6 +19,15 @@ Expr *expr_new(Arena *arena, ExprKind kind, const Type *type, const Expr *const 
     return expr->args.items ? expr : nullptr;
 }
 
+Expr *expr_call(Arena *arena, const struct Function *function, const Type *type,
+                const Expr *const args[], size_t count)
+{
+    Expr *call = expr_new(arena, EXPR_CALL, type, args, count);
+    if (call)
+        call->function = function;
+    return call;
+}
+
 Expr *expr_column(Arena *arena, const Type *row, size_t column)
 {
     Expr *expr = row ? expr_new(arena, EXPR_COLUMN, row_column(row, column), nullptr, 0) : nullptr;

@@ -62,10 +62,13 @@ struct Expr {
 };
 
 /* These return nullptr when out of memory or when given nullptr, so that calls can nest. `args` is
- * copied. Calls, casts and operators are made by functions/resolve.h, which knows their type rules.
+ * copied. expr_call checks nothing; functions/resolve.h knows the type rules of calls and
+ * operators.
  */
 Expr *expr_new(Arena *arena, ExprKind kind, const Type *type, const Expr *const args[],
                size_t count);
+Expr *expr_call(Arena *arena, const struct Function *function, const Type *type,
+                const Expr *const args[], size_t count);
 Expr *expr_column(Arena *arena, const Type *row, size_t column);
 Expr *expr_constant(Arena *arena, const Type *type, Value value); /* copies the value */
 Expr *expr_field(Arena *arena, const Expr *tuple, size_t index);

@@ -1,7 +1,5 @@
 #include "exec/expr/flatten.h"
 
-#include "exec/functions/cast.h"
-#include "exec/functions/expansion.h"
 #include "exec/vector/bag.h"
 
 static Status map_entries(Call *call, const Vector *const args[], Vector *out)
@@ -57,15 +55,15 @@ const Expr *flatten_as_bag(Arena *arena, const Expr *expr)
     if (expr->type->kind == TYPE_BAG)
         return expr;
     if (expr->type->kind == TYPE_ANY)
-        return expansion_call(arena, &of_any, type_of(TYPE_BAG), &expr, 1);
+        return expr_call(arena, &of_any, type_of(TYPE_BAG), &expr, 1);
     Field entry[] = {{"key", type_of(TYPE_CHARARRAY)}, {"value", expr->type->element}};
-    return expansion_call(arena, &of_map, type_bag(arena, type_tuple(arena, entry, 2)), &expr, 1);
+    return expr_call(arena, &of_map, type_bag(arena, type_tuple(arena, entry, 2)), &expr, 1);
 }
 
 /* The fields that go into the joined rows, as columns of one type laid end to end. */
 typedef struct {
     Call *call;
-    const Type *element;
+    const Type *element; /* TYPE_ANY, unless all fields are of one kind */
     LIST(const Vector *) columns;
     size_t length;
 } FieldPool;
@@ -74,8 +72,13 @@ static Status pool_add(FieldPool *pool, const Vector *column)
 {
     Call *call = pool->call;
     NEED(column);
-    if (!type_equal(column->type, pool->element))
-        TRY(cast_vector(call, column, pool->element, &column));
+    if (column->type->kind != pool->element->kind) {
+        TRY(vector_box(call->arena, column, &column, call->err));
+    } else if (column->type != pool->element) {
+        Vector *retyped = arena_copy(call->arena, column, sizeof *column);
+        NEED(column = retyped);
+        retyped->type = pool->element;
+    }
     TRY(vector_load(call->arena, column, &column, call->err));
     pool->length += column->count;
     return LIST_PUSH(call->arena, &pool->columns, column);
@@ -157,5 +160,5 @@ const Expr *flatten_join(Arena *arena, ExprList tuples, const Type *row)
 {
     static const Function join = {
         .name = "FLATTEN", .flags = FUNCTION_SEES_NULLS, .run = flatten_join_vectors};
-    return expansion_call(arena, &join, row, tuples.items, tuples.count);
+    return expr_call(arena, &join, row, tuples.items, tuples.count);
 }

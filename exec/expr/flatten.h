@@ -1,7 +1,7 @@
 /* The conversions that FLATTEN needs, as calls. The calls are nullptr when out of memory. */
 #pragma once
 
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 
 /* The tuples that flattening `expr` gives: a bag's own, a map's (key, value) pairs, and for a value
  * of TYPE_ANY whatever its kind calls for. */

@@ -1,6 +1,6 @@
 #include "exec/expr/held_kind.h"
 
-#include "exec/functions/expansion.h"
+#include "exec/expr/function.h"
 
 static Status holds_bag(Call *, const Vector *const args[], Vector *out)
 {
@@ -15,5 +15,5 @@ const Expr *expr_holds_bag(Arena *arena, const Expr *value)
 {
     static const Function test = {
         .name = "IsBag", .args = {TYPE_ANY}, .result = TYPE_BOOLEAN, .run = holds_bag};
-    return expansion_call(arena, &test, type_of(TYPE_BOOLEAN), &value, 1);
+    return expr_call(arena, &test, type_of(TYPE_BOOLEAN), &value, 1);
 }

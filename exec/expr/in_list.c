@@ -1,6 +1,5 @@
 /* A long IN list, which is an OR of equalities, runs as one lookup in a hash table. */
 #include "exec/expr/evaluator.h"
-#include "exec/functions/resolve.h"
 #include "exec/records/key.h"
 #include "exec/records/table.h"
 

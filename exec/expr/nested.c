@@ -1,9 +1,9 @@
 /* The nested operators, and aggregates over bags. Each works on the tuples of all the bags of a
  * batch together, a piece at a time. */
 #include "exec/expr/bag_order.h"
+#include "exec/expr/bag_writer.h"
 #include "exec/expr/evaluator.h"
 #include "exec/expr/generate.h"
-#include "exec/vector/bag_writer.h"
 
 /* Also where long work on bags is cancelled. */
 static Status next_piece(Context *cx, BagCursor *cursor, BagPiece *piece)

@@ -2,12 +2,12 @@
  */
 #include <stdlib.h>
 
+#include "exec/context/warnings.h"
 #include "exec/formats/big_endian.h"
 #include "exec/formats/chunks.h"
 #include "exec/formats/decoded.h"
 #include "exec/formats/type_codes.h"
 #include "exec/formats/writer.h"
-#include "exec/runtime/warnings.h"
 #include "exec/types/bignum.h"
 #include "exec/vector/bag.h"
 

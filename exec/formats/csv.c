@@ -1,11 +1,11 @@
 /* Piggybank's CSVExcelStorage and CSVLoader. */
 #include "exec/base/byte_masks.h"
+#include "exec/context/warnings.h"
 #include "exec/formats/csv_index.h"
 #include "exec/formats/delimited.h"
 #include "exec/formats/rewrite.h"
 #include "exec/formats/stored_schema.h"
 #include "exec/formats/text_rows.h"
-#include "exec/runtime/warnings.h"
 
 #define EXCEL_STORAGE "org.apache.pig.piggybank.storage.CSVExcelStorage"
 

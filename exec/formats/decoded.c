@@ -1,7 +1,7 @@
 #include "exec/formats/decoded.h"
 
 #include "exec/base/name_table.h"
-#include "exec/runtime/warnings.h"
+#include "exec/context/warnings.h"
 #include "exec/types/utf8.h"
 
 static uint64_t key_print(Str key)

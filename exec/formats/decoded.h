@@ -2,7 +2,7 @@
 #pragma once
 
 #include "exec/base/byte_masks.h"
-#include "exec/runtime/context.h"
+#include "exec/context/context.h"
 
 /* Of tuples, bags and maps in a file. */
 enum { MAX_NESTING = 200 };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "exec/base/byte_masks.h"
-#include "exec/runtime/warnings.h"
+#include "exec/context/warnings.h"
 #include "exec/text/bytes.h"
 #include "exec/types/utf8.h"
 

@@ -1,8 +1,8 @@
 /* Elephant Bird's JsonLoader: the object on each line as one map, of texts or of nested values. */
+#include "exec/context/warnings.h"
 #include "exec/formats/decoded.h"
 #include "exec/formats/json_text.h"
 #include "exec/formats/reader.h"
-#include "exec/runtime/warnings.h"
 #include "exec/types/number_parse.h"
 #include "exec/types/number_text.h"
 

@@ -4,10 +4,10 @@
 
 #include "exec/base/ascii.h"
 #include "exec/base/plural.h"
+#include "exec/context/warnings.h"
 #include "exec/formats/text_rows.h"
 #include "exec/functions/cast.h"
 #include "exec/functions/kernel.h"
-#include "exec/runtime/warnings.h"
 #include "exec/text/bytes.h"
 #include "exec/text/java_format.h"
 #include "exec/types/schema_text.h"

@@ -3,12 +3,12 @@
  */
 #include "exec/base/ascii.h"
 #include "exec/base/name_table.h"
+#include "exec/context/warnings.h"
 #include "exec/formats/decoded.h"
 #include "exec/formats/json_text.h"
 #include "exec/formats/rewrite.h"
 #include "exec/formats/stored_schema.h"
 #include "exec/functions/cast.h"
-#include "exec/runtime/warnings.h"
 #include "exec/types/schema_text.h"
 
 static const char not_an_object[] = "lines held no JSON object and gave only nulls; "

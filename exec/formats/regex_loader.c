@@ -1,8 +1,8 @@
 /* MyRegExLoader and the Apache log loaders: a line's fields are the groups of its first match. */
 #include "exec/base/ascii.h"
+#include "exec/context/warnings.h"
 #include "exec/formats/reader.h"
 #include "exec/functions/cast.h"
-#include "exec/runtime/warnings.h"
 #include "exec/text/regex.h"
 
 #define PACKAGE "org.apache.pig.piggybank.storage."

@@ -36,11 +36,7 @@ static Status field_as(Scan *scan, const Vector *field, const Type *type, const 
         NEED(*out = bytes);
         bytes->type = type;
     } else if (type->kind == TYPE_ANY && field->type->kind != TYPE_ANY) {
-        Vector *tagged = vector_new(scan->arena, type, field->count);
-        NEED(*out = tagged);
-        tagged->nulls = field->nulls;
-        for (size_t row = 0; row < field->count; row++)
-            TRY(vector_get(scan->arena, field, row, (Value *)tagged->values + row, scan->cx->err));
+        TRY(vector_box(scan->arena, field, out, scan->cx->err));
     }
     return STATUS_OK;
 }

@@ -1,8 +1,8 @@
 /* Giving chunks to a reader, and knowing where in the input a field came from. */
 #pragma once
 
+#include "exec/context/warnings.h"
 #include "exec/formats/chunks.h"
-#include "exec/runtime/warnings.h"
 
 typedef struct {
     size_t file;

@@ -1,7 +1,7 @@
 /* XMLLoader: each element of a given name, as its raw text without line breaks. */
 #include "exec/base/ascii.h"
+#include "exec/context/warnings.h"
 #include "exec/formats/reader.h"
-#include "exec/runtime/warnings.h"
 #include "exec/text/bytes.h"
 #include "exec/types/utf8.h"
 

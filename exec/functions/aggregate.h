@@ -1,7 +1,7 @@
 /* What the files of aggregates share. */
 #pragma once
 
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 
 #define STATE(T, states, row) ((T *)((states)->rows[row] + (states)->offset))
 

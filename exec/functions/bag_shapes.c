@@ -23,7 +23,7 @@ static Status expand_concat(const Binder *binder, const Expr *const bags[], size
     static const Function kernel = {
         .name = "BagConcat", .flags = FUNCTION_SEES_NULLS, .run = concatenate};
     call->type = type;
-    NEED(expansion->body = expansion_call(binder->arena, &kernel, type, bags, count));
+    NEED(expansion->body = expr_call(binder->arena, &kernel, type, bags, count));
     return STATUS_OK;
 }
 
@@ -145,7 +145,7 @@ static Status expand_tuple_at(const Binder *binder, const Expr *bag, const Expr 
     const Expr *args[] = {bag, position ? position
                                         : expr_constant(binder->arena, type_of(TYPE_LONG),
                                                         (Value){.kind = TYPE_LONG})};
-    NEED(*out = expansion_call(binder->arena, &kernel, bag->type->element, args, 2));
+    NEED(*out = expr_call(binder->arena, &kernel, bag->type->element, args, 2));
     if (!otherwise)
         return STATUS_OK;
     TRY(resolve_cast(binder, bag->at, otherwise, bag->type->element, &otherwise));

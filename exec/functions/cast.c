@@ -2,27 +2,12 @@
  */
 #include "exec/functions/cast.h"
 
+#include "exec/context/warnings.h"
 #include "exec/functions/cast_scalar.h"
 #include "exec/functions/cast_text.h"
 #include "exec/functions/catalog.h"
 #include "exec/functions/resolve.h"
-#include "exec/runtime/warnings.h"
 #include "exec/vector/bag.h"
-
-static Status box(Call *call, const Vector *from, Vector *out)
-{
-    Value *values = out->values;
-    TypeKind kind = from->type->holds_text ? TYPE_CHARARRAY : from->type->kind;
-    if (kind_is_bytes(kind)) {
-        const Str *texts = from->values;
-        for (size_t i = 0; i < from->count; i++)
-            values[i] = (Value){vector_is_null(from, i) ? TYPE_NULL : kind, .text = texts[i]};
-        return STATUS_OK;
-    }
-    for (size_t i = 0; i < from->count; i++)
-        TRY(vector_get(call->arena, from, i, &values[i], call->err));
-    return STATUS_OK;
-}
 
 /* Picks from the parts laid end to end. */
 static Status pick_rows(Arena *arena, const Type *type, const Vector *const parts[],
@@ -177,7 +162,7 @@ static Status cast_kernel(Call *call, const Vector *const args[], Vector *out)
     out->is_constant = from->is_constant;
     TypeKind kind = from->type->kind;
     if (to->kind == TYPE_ANY)
-        return box(call, from, out);
+        return vector_box_into(call->arena, from, out->values, call->err);
     if (kind == TYPE_BYTEARRAY || kind == TYPE_CHARARRAY)
         return (type_is_nested(to) ? cast_text_to_nested : cast_text_to_scalar)(call, from, out);
     if (type_is_nested(to))

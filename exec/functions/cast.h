@@ -1,7 +1,7 @@
 /* Converting a column to another type while a job runs. */
 #pragma once
 
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 
 /* For any pair that type_casts_to allows; text (TYPE_BYTEARRAY) converts as a loaded field does. A
  * value that does not convert becomes null and is reported to the context's warnings. The result

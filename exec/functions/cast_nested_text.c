@@ -3,11 +3,11 @@
  */
 #include <stdlib.h>
 
+#include "exec/context/warnings.h"
 #include "exec/functions/cast.h"
 #include "exec/functions/cast_text.h"
 #include "exec/functions/flat_bags.h"
 #include "exec/functions/marks.h"
-#include "exec/runtime/warnings.h"
 #include "exec/types/utf8.h"
 
 /* Texts in rows of `width`, as they are cut. One with no bytes is null. */

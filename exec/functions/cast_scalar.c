@@ -3,8 +3,8 @@
 
 #include <math.h>
 
+#include "exec/context/warnings.h"
 #include "exec/functions/kernel.h"
-#include "exec/runtime/warnings.h"
 #include "exec/types/bignum.h"
 #include "exec/types/number_parse.h"
 #include "exec/types/number_text.h"

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
+#include "exec/context/warnings.h"
 #include "exec/functions/plain_numbers.h"
-#include "exec/runtime/warnings.h"
 #include "exec/text/bytes.h"
 #include "exec/types/bignum.h"
 #include "exec/types/compare.h"

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 
 #define BUILTIN_PACKAGE "org.apache.pig.builtin"
 #define PIGGYBANK_EVALUATION "org.apache.pig.piggybank.evaluation"

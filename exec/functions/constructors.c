@@ -97,8 +97,8 @@ static Status expand_fields_to_bag(Arena *arena, const Expr *call, Expansion *ex
     static const Function kernel = {.name = "TOBAG", .run = bag_of_fields};
     const Expr *joined;
     TRY(join_arguments(arena, call, expansion, &joined));
-    NEED(expansion->body = expansion_call(
-             arena, &kernel, type_bag_of_field(arena, joined->type->element), &joined, 1));
+    NEED(expansion->body = expr_call(arena, &kernel,
+                                     type_bag_of_field(arena, joined->type->element), &joined, 1));
     return STATUS_OK;
 }
 
@@ -127,7 +127,7 @@ static Status expand_tuples_to_bag(const Binder *binder, const Expr *call, Expan
         TRY(LIST_PUSH(arena, &tuples, tuple));
     }
     NEED(expansion->body =
-             expansion_call(arena, &kernel, type_bag(arena, type), tuples.items, tuples.count));
+             expr_call(arena, &kernel, type_bag(arena, type), tuples.items, tuples.count));
     return STATUS_OK;
 }
 

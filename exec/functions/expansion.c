@@ -36,15 +36,6 @@ const Expr *expansion_null(Arena *arena, const Type *type)
     return expr_constant(arena, type, (Value){});
 }
 
-const Expr *expansion_call(Arena *arena, const Function *function, const Type *type,
-                           const Expr *const args[], size_t count)
-{
-    Expr *call = expr_new(arena, EXPR_CALL, type, args, count);
-    if (call)
-        call->function = function;
-    return call;
-}
-
 Status expansion_if_null(const Binder *binder, const Expr *tested, const Expr *then,
                          const Expr *otherwise, const Expr **out)
 {

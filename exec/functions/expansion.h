@@ -2,7 +2,7 @@
  * the bounded memory of the nested operators without a kernel of their own. */
 #pragma once
 
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 
 /* The `bound` of a call whose kernel is expansion_run. */
 typedef struct {
@@ -17,10 +17,8 @@ Status expansion_begin(const Binder *binder, Expr *call, Expansion **expansion);
 
 Status expansion_run(Call *call, const Vector *const args[], Vector *out);
 
-/* These return nullptr when out of memory or given nullptr. */
+/* nullptr when out of memory or given nullptr. */
 const Expr *expansion_null(Arena *arena, const Type *type);
-const Expr *expansion_call(Arena *arena, const Function *function, const Type *type,
-                           const Expr *const args[], size_t count);
 
 /* `tested IS NULL ? then : otherwise`. */
 Status expansion_if_null(const Binder *binder, const Expr *tested, const Expr *then,

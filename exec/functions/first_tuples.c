@@ -1,7 +1,7 @@
 #include "exec/functions/first_tuples.h"
 
+#include "exec/expr/record_shape.h"
 #include "exec/functions/aggregate.h"
-#include "exec/records/shape.h"
 #include "exec/records/sort.h"
 
 /* What writing a record may overwrite after it. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "exec/base/cpu.h"
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 #include "exec/types/zone.h"
 
 /* Packs the texts of a column into an arena. `(TextWriter){.arena = arena}` is ready. */

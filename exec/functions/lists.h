@@ -1,7 +1,7 @@
 /* What the functions of tuples, bags and maps share. */
 #pragma once
 
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 
 /* The one type that holds a value of either: their own if they agree, and else TYPE_ANY. */
 static inline const Type *type_holding(const Type *a, const Type *b)

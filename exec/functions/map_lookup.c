@@ -1,9 +1,9 @@
 /* `map#key`, on maps and on text that would be cast to one. */
 #include "exec/base/byte_masks.h"
+#include "exec/context/warnings.h"
 #include "exec/functions/cast.h"
 #include "exec/functions/cast_text.h"
 #include "exec/functions/catalog.h"
-#include "exec/runtime/warnings.h"
 #include "exec/types/compare.h"
 
 static Status lookup_vector(Call *call, const Vector *const args[], Vector *out)

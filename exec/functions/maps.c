@@ -135,7 +135,7 @@ static Status bind_to_map(const Binder *binder, Expr *call)
     else
         TRY(pairs_of_arguments(binder, expansion->arguments, call->args.count, &pairs));
     NEED(call->type = type_map(binder->arena, pairs->type->element->fields[1].type));
-    NEED(expansion->body = expansion_call(binder->arena, &kernel, call->type, &pairs, 1));
+    NEED(expansion->body = expr_call(binder->arena, &kernel, call->type, &pairs, 1));
     return STATUS_OK;
 }
 

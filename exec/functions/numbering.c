@@ -1,13 +1,13 @@
 /* DataFu's functions that go through a bag in order, and number its tuples or their sessions. */
 #include <errno.h>
 
+#include "exec/expr/bag_writer.h"
 #include "exec/functions/cast.h"
 #include "exec/functions/catalog.h"
 #include "exec/functions/expansion.h"
 #include "exec/functions/lists.h"
 #include "exec/types/period.h"
 #include "exec/vector/bag.h"
-#include "exec/vector/bag_writer.h"
 
 /* One walk through a column of bags. `call` has the arena of the current piece. */
 typedef struct Walk {

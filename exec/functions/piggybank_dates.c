@@ -1,7 +1,7 @@
 /* Piggybank's date functions, which keep datetimes as ISO 8601 text. */
+#include "exec/context/warnings.h"
 #include "exec/functions/catalog.h"
 #include "exec/functions/date_text.h"
-#include "exec/runtime/warnings.h"
 #include "exec/types/calendar.h"
 #include "exec/types/period.h"
 

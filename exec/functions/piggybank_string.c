@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "exec/base/ascii.h"
+#include "exec/context/warnings.h"
 #include "exec/files/files.h"
 #include "exec/functions/catalog.h"
 #include "exec/functions/compiled.h"
 #include "exec/functions/resolve.h"
-#include "exec/runtime/warnings.h"
 #include "exec/text/regex.h"
 #include "exec/types/number_parse.h"
 #include "exec/types/utf8.h"

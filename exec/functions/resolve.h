@@ -3,7 +3,7 @@
  * stands for an allocation that failed. */
 #pragma once
 
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 
 /* Fails, suggesting a near name, unless the catalog has a function of this short or full name. */
 Status resolve_name(const Binder *binder, Position at, const char *name);
@@ -42,12 +42,6 @@ Status resolve_if(const Binder *binder, Position at, const Expr *condition, cons
 /* A copy of a call with other arguments, bound again. Their kinds are those of the old ones, though
  * their members may differ. A cast keeps its type. */
 Status resolve_again(const Binder *binder, const Expr *call, ExprList args, const Expr **out);
-
-/* OPERATION_NONE for anything but a call of an operation. */
-static inline Operation expr_operation(const Expr *expr)
-{
-    return expr->kind == EXPR_CALL ? expr->function->operation : OPERATION_NONE;
-}
 
 /* As a script writes it: "+", "<=", "MATCHES", "#", "NOT", "IS NULL". */
 const char *operation_sign(Operation operation);

@@ -1,7 +1,7 @@
 /* SPRINTF. */
+#include "exec/context/warnings.h"
 #include "exec/functions/catalog.h"
 #include "exec/functions/compiled.h"
-#include "exec/runtime/warnings.h"
 #include "exec/text/java_format.h"
 
 static Status compile_format(Call *call, Arena *arena, Str text, void **made)

@@ -1,10 +1,10 @@
 /* MATCHES, and the functions that extract and replace by regular expression. */
 #include <strings.h>
 
+#include "exec/context/warnings.h"
 #include "exec/functions/catalog.h"
 #include "exec/functions/compiled.h"
 #include "exec/functions/pieces.h"
-#include "exec/runtime/warnings.h"
 #include "exec/text/regex.h"
 
 typedef struct {

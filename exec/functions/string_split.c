@@ -1,8 +1,8 @@
 /* Cutting text into words and fields. */
+#include "exec/context/warnings.h"
 #include "exec/functions/catalog.h"
 #include "exec/functions/compiled.h"
 #include "exec/functions/pieces.h"
-#include "exec/runtime/warnings.h"
 #include "exec/text/regex.h"
 #include "exec/types/utf8.h"
 

@@ -2,7 +2,7 @@
  * such states and finishes them. Both return nullptr when out of memory or given nullptr. */
 #pragma once
 
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 
 const Expr *aggregate_first_step(Arena *arena, const Expr *call);
 const Expr *aggregate_last_step(Arena *arena, const Expr *call, const Expr *states);

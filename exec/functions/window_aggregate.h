@@ -1,7 +1,7 @@
 /* An aggregate over a window that slides through each bag, in time that does not grow with it. */
 #pragma once
 
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 
 /* How many tuples a window takes in before and after its own; SIZE_MAX for all. */
 typedef struct {

@@ -6,10 +6,10 @@
 #include <pthread.h>
 
 #include "exec/base/library.h"
+#include "exec/context/warnings.h"
 #include "exec/functions/catalog.h"
 #include "exec/functions/compiled.h"
 #include "exec/functions/pieces.h"
-#include "exec/runtime/warnings.h"
 #include "exec/text/xml_path.h"
 
 /* clang-format off */

@@ -5,10 +5,10 @@
  * by one task. A record's body starts with the states of the functions. */
 #pragma once
 
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
+#include "exec/expr/record_shape.h"
 #include "exec/operators/relational.h"
 #include "exec/records/key_sketch.h"
-#include "exec/records/shape.h"
 #include "exec/records/table.h"
 #include "exec/runtime/operator.h"
 

@@ -1,7 +1,7 @@
 /* What the operators that keep records share while a flow is built. */
 #pragma once
 
-#include "exec/records/shape.h"
+#include "exec/expr/record_shape.h"
 #include "exec/runtime/flow.h"
 
 /* Makes the node wait for the scalars that the shape's expressions read. Returns it, or nullptr

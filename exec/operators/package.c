@@ -1,9 +1,9 @@
 /* GROUP and COGROUP in general: records are sorted by key, and each run becomes a row of bags. */
+#include "exec/expr/stored_tuples.h"
 #include "exec/operators/exchange.h"
 #include "exec/operators/keyed.h"
 #include "exec/operators/relational.h"
 #include "exec/operators/shipping.h"
-#include "exec/vector/bag.h"
 
 /* A batch ends after the group that takes it past so many tuples. */
 enum { BATCH_TUPLES = 2048 };
@@ -139,8 +139,7 @@ static Status make_stored_bag(Local *local, size_t input, const RecordList *reco
     Vector *bag = vector_new(arena, row_column(local->op->node->row, 1 + input), 1);
     NEED(*out = bag);
     *(Span *)bag->values = (Span){0, (uint32_t)records->count};
-    StoredTuples stored = {records, shape_of(local, input)};
-    NEED(bag->stored = arena_copy(arena, &stored, sizeof stored));
+    NEED(bag->stored = stored_tuples_new(arena, records, shape_of(local, input)));
     NEED(bag->children[0] = vector_of_nulls(arena, bag->type->element, 0));
     return STATUS_OK;
 }

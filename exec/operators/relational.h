@@ -75,3 +75,7 @@ typedef struct {
 /* A hash join, or with no keys a cross product. Its row is closed: the `values` of side 0, then
  * those of side 1, so a side with an open `value_row` gives one column, still to be flattened. */
 Node *flow_join(Flow *flow, const JoinSpec *join);
+
+/* Links consumers and fixes the order of work. Adds a buffer before any node that would otherwise
+ * wait for its own source, and in pipelines that are too long for a thread's stack. */
+Status flow_seal(Flow *flow);

@@ -1,7 +1,7 @@
 /* Collecting an operator's input as records, in its order, from any number of threads. */
 #pragma once
 
-#include "exec/records/shape.h"
+#include "exec/expr/record_shape.h"
 #include "exec/runtime/operator.h"
 
 /* The records of one segment. */

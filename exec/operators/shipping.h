@@ -2,7 +2,7 @@
  * the rows itself. Those that send and take them each have one thread. See exec/spark/ports.h. */
 #pragma once
 
-#include "exec/records/shape.h"
+#include "exec/expr/record_shape.h"
 #include "exec/runtime/operator.h"
 
 /* All but `shape` may be nullptr. */

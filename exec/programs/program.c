@@ -5,7 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "exec/runtime/context.h"
+#include "exec/context/context.h"
 
 enum {
     CANCEL_CHECK_MILLIS = 50,

@@ -6,7 +6,7 @@
 
 #include "exec/base/buffer.h"
 #include "exec/base/child.h"
-#include "exec/runtime/context.h"
+#include "exec/context/context.h"
 
 /* Where and how the programs of a script run. It outlives them all. */
 typedef struct ProgramHost {

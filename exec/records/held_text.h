@@ -2,8 +2,8 @@
  * order. Blocks spill when memory is short. */
 #pragma once
 
+#include "exec/context/context.h"
 #include "exec/records/spill.h"
-#include "exec/runtime/context.h"
 
 /* A block is worth ending at this size. */
 enum { TEXT_BLOCK_BYTES = 192 << 10 };

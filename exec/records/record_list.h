@@ -2,9 +2,9 @@
  * list; any may read a closed one. */
 #pragma once
 
+#include "exec/context/context.h"
 #include "exec/records/record.h"
 #include "exec/records/spill.h"
-#include "exec/runtime/context.h"
 
 /* Beyond this size, records are too large to be handled by the thousand. */
 enum { LARGE_RECORD = 2 << 10 };

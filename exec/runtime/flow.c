@@ -1,8 +1,8 @@
-/* Building a flow. schedule.c seals it. */
+/* Building a flow. flow_seal finishes it. */
 #include "exec/runtime/flow.h"
 
 #include "exec/base/pointer_map.h"
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 #include "exec/runtime/operator.h"
 
 Node *flow_add(Flow *flow, const struct Operator *op, const Type *row, Node *const inputs[],

@@ -43,10 +43,6 @@ Node *flow_add(Flow *flow, const struct Operator *op, const Type *row, Node *con
  * already. */
 Status flow_reads(Flow *flow, Node *node, const Expr *expr);
 
-/* Links consumers and fixes the order of work. Adds a buffer before any node that would otherwise
- * wait for its own source, and in pipelines that are too long for a thread's stack. */
-Status flow_seal(Flow *flow);
-
 /* A stage is a node that makes rows, with all that they stream through up to the next exchanges or
  * sinks. A node is in several stages when it joins streams or is an exchange itself. */
 bool node_starts_stage(const Node *node);

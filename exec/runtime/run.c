@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "exec/base/clock.h"
+#include "exec/context/warnings.h"
 #include "exec/records/spill.h"
 #include "exec/runtime/running.h"
-#include "exec/runtime/warnings.h"
 
 /* A worker's states lie together, and this far from any other thread's. */
 enum { CACHE_LINE = 64 };

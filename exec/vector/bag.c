@@ -1,6 +1,6 @@
 #include "exec/vector/bag.h"
 
-#include "exec/records/shape.h"
+#include "exec/base/cpu.h"
 
 enum { LONGEST_PIECE = 8192 };
 
@@ -10,12 +10,7 @@ struct BagCursor {
     bool is_brief, pads_nulls;
     size_t most;
     size_t row, done; /* the next tuple is number `done` of the bag in `row` */
-
-    /* For stored bags: the page that was read last, and the number of its first record. */
-    const Page *page;
-    size_t page_start;
-    const Record **records;
-    Arena *page_arena;
+    StoredPlace place;
 };
 
 static Status cursor_new(Arena *arena, const Vector *bags, bool is_brief, BagCursor **cursor)
@@ -25,8 +20,9 @@ static Status cursor_new(Arena *arena, const Vector *bags, bool is_brief, BagCur
         (BagCursor){.bags = bags, .arena = arena, .is_brief = is_brief, .most = LONGEST_PIECE};
     if (is_brief)
         NEED((*cursor)->arena = arena_child(arena));
+    (*cursor)->place.reuses_arena = is_brief;
     if (bags->stored)
-        NEED((*cursor)->page_arena = is_brief ? arena_child(arena) : arena);
+        NEED((*cursor)->place.arena = is_brief ? arena_child(arena) : arena);
     return STATUS_OK;
 }
 
@@ -145,23 +141,6 @@ static Status next_in_memory(BagCursor *cursor, BagPiece *piece)
     return has_null ? pad_null_bags(cursor, piece) : STATUS_OK;
 }
 
-static Status turn_to(BagCursor *cursor, size_t record, Error *err)
-{
-    const Page *page = cursor->page;
-    if (!page || record < cursor->page_start) {
-        page = cursor->bags->stored->records->first;
-        cursor->page_start = 0;
-    }
-    for (; record >= cursor->page_start + page->count; page = page->next)
-        cursor->page_start += page->count;
-    if (page == cursor->page)
-        return STATUS_OK;
-    if (cursor->is_brief)
-        arena_reset(cursor->page_arena);
-    cursor->page = page;
-    return page_records(cursor->page_arena, page, &cursor->records, err);
-}
-
 /* A piece is the part of one bag that lies in one page. */
 static Status next_stored(BagCursor *cursor, BagPiece *piece, Error *err)
 {
@@ -171,14 +150,9 @@ static Status next_stored(BagCursor *cursor, BagPiece *piece, Error *err)
         NEED(piece->tuples = vector_of_nulls(piece->arena, cursor->bags->type->element, 1));
     } else {
         size_t first = ((const Span *)cursor->bags->values)[row].start + cursor->done;
-        TRY(turn_to(cursor, first, err));
-        first -= cursor->page_start;
-        piece->count =
-            min_size(min_size(size - cursor->done, cursor->page->count - first), cursor->most);
-        Batch *batch = records_batch(piece->arena, cursor->bags->stored->shape,
-                                     cursor->records + first, piece->count);
-        NEED(batch);
-        TRY(batch_tuples(nullptr, batch, &piece->tuples));
+        const StoredTuples *stored = cursor->bags->stored;
+        piece->count = min_size(size - cursor->done, cursor->most);
+        TRY(stored->read_some(stored, &cursor->place, first, piece, err));
     }
     uint32_t *owners = ARENA_ARRAY(piece->arena, uint32_t, piece->count);
     NEED(piece->owners = owners);
@@ -203,16 +177,12 @@ Status bag_cursor_next(BagCursor *cursor, BagPiece *piece, Error *err)
 Status bags_load(Arena *arena, const Vector *bags, const Vector **loaded, Error *err)
 {
     if (bags->stored) {
-        const Record **records;
         const StoredTuples *stored = bags->stored;
-        TRY(record_list_load(arena, stored->records, &records, err));
-        Batch *batch = records_batch(arena, stored->shape, records, stored->records->count);
         Vector *whole = arena_copy(arena, bags, sizeof *bags);
-        NEED(batch);
         NEED(bags = whole);
         whole->stored = nullptr;
         NEED(whole->children = ARENA_NEW(arena, const Vector *));
-        TRY(batch_tuples(nullptr, batch, whole->children));
+        TRY(stored->read_all(stored, arena, whole->children, err));
     }
     NEED(*loaded = vector_compact(arena, bags));
     return STATUS_OK;

@@ -40,10 +40,23 @@ Status bag_cursor_open_brief(Arena *arena, const Vector *bags, size_t most, bool
 Status bag_cursor_open_lasting(Arena *arena, const Vector *bags, bool pad_nulls,
                                BagCursor **cursor);
 
-/* The tuples of bags that may not fit in memory. Spans count these records. */
-typedef struct StoredTuples {
-    const struct RecordList *records; /* closed */
-    const struct RecordShape *shape;
-} StoredTuples;
+/* A reader's place among stored tuples. Only the first two are set when it starts. */
+typedef struct {
+    Arena *arena;
+    bool reuses_arena;       /* for each page */
+    const struct Page *page; /* the one that was read last */
+    size_t page_start;       /* the number of its first tuple */
+    const struct Record **records;
+} StoredPlace;
+
+/* The tuples of bags that may not fit in memory, which stored_tuples_new makes. Spans count them.
+ */
+typedef struct StoredTuples StoredTuples;
+struct StoredTuples {
+    /* Gives `piece` its tuples from number `first` on, and lowers its count at a page's end. */
+    Status (*read_some)(const StoredTuples *stored, StoredPlace *place, size_t first,
+                        BagPiece *piece, Error *err);
+    Status (*read_all)(const StoredTuples *stored, Arena *arena, const Vector **tuples, Error *err);
+};
 
 #define BAG_TOO_LARGE "a bag has more than the limit of 4,294,967,295 tuples"

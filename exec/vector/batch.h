@@ -3,7 +3,7 @@
  * parsed. A batch belongs to one thread. */
 #pragma once
 
-#include "exec/runtime/context.h"
+#include "exec/context/context.h"
 #include "exec/vector/vector.h"
 
 /* A usual batch stays in the cache. A larger one saves more than that where each is sent to another

@@ -39,6 +39,28 @@ Status vector_get(Arena *arena, const Vector *vector, size_t row, Value *value, 
     return STATUS_OK;
 }
 
+Status vector_box_into(Arena *arena, const Vector *from, Value values[], Error *err)
+{
+    TypeKind kind = from->type->holds_text ? TYPE_CHARARRAY : from->type->kind;
+    if (kind_is_bytes(kind)) {
+        const Str *texts = from->values;
+        for (size_t i = 0; i < from->count; i++)
+            values[i] = (Value){vector_is_null(from, i) ? TYPE_NULL : kind, .text = texts[i]};
+        return STATUS_OK;
+    }
+    for (size_t i = 0; i < from->count; i++)
+        TRY(vector_get(arena, from, i, &values[i], err));
+    return STATUS_OK;
+}
+
+Status vector_box(Arena *arena, const Vector *from, const Vector **out, Error *err)
+{
+    Vector *boxed = vector_new(arena, type_of(TYPE_ANY), from->count);
+    NEED(*out = boxed);
+    boxed->nulls = from->nulls;
+    return vector_box_into(arena, from, boxed->values, err);
+}
+
 static bool fill_fields(Arena *arena, Vector *tuples, const Value *values)
 {
     for (size_t field = 0; field < tuples->type->width; field++) {

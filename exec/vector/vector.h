@@ -89,4 +89,6 @@ const Vector *vector_compact(Arena *arena, const Vector *lists);
 /* Boxing, for TYPE_ANY and for what is seldom hot. Text is shared, not copied. Each value given to
  * vector_from_values is null or has the kinds of `type`; a closed tuple is padded or cut to fit. */
 Status vector_get(Arena *arena, const Vector *vector, size_t row, Value *value, Error *err);
+Status vector_box_into(Arena *arena, const Vector *from, Value values[], Error *err);
+Status vector_box(Arena *arena, const Vector *from, const Vector **out, Error *err);
 const Vector *vector_from_values(Arena *arena, const Type *type, const Value *values, size_t count);

@@ -1,5 +1,5 @@
 /* Hash-consing: a node is pooled after its children, so two nodes are compared one level deep. */
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 #include "planner/rules/rewrite.h"
 
 static size_t mix(size_t hash, size_t word)

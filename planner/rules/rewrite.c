@@ -2,7 +2,7 @@
  * scope of the expression that the walk began at. */
 #include "planner/rules/rewrite.h"
 
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 
 /* The depth of everything behind an EXPR_OUTER that leaves the own scope. */
 static const size_t BEYOND = SIZE_MAX;

@@ -2,7 +2,7 @@
  * reader. Members marked "bound" are filled in by the one builder that takes the statement. */
 #pragma once
 
-#include "exec/functions/function.h"
+#include "exec/expr/function.h"
 
 typedef struct Syntax Syntax;
 typedef LIST(Syntax *) SyntaxList;

@@ -2,9 +2,9 @@
  * or a data flow with all its STOREs. One thread at a time, but sessions share nothing. */
 #pragma once
 
+#include "exec/context/warnings.h"
 #include "exec/files/files.h"
 #include "exec/runtime/run.h"
-#include "exec/runtime/warnings.h"
 #include "planner/render/render.h"
 
 typedef struct {

@@ -1,3 +1,4 @@
+#include "exec/operators/relational.h"
 /* One task's part of a flow: copies of its stage's nodes, between inlets and outlets. */
 #include "planner/spark/recipe.h"
 

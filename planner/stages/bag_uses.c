@@ -1,8 +1,8 @@
 /* Takes the aggregates out of the expressions that read a package, and adds their aggregation. */
 #include "planner/stages/bag_uses.h"
 
+#include "exec/expr/function.h"
 #include "exec/functions/first_tuples.h"
-#include "exec/functions/function.h"
 #include "exec/functions/resolve.h"
 #include "planner/logical/compose.h"
 

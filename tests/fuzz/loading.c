@@ -2,10 +2,11 @@
 
 #include <unistd.h>
 
+#include "exec/context/warnings.h"
 #include "exec/files/files.h"
 #include "exec/operators/io.h"
+#include "exec/operators/relational.h"
 #include "exec/runtime/run.h"
-#include "exec/runtime/warnings.h"
 
 enum { MEMORY_LIMIT = 64 << 20 };
 

@@ -1,8 +1,8 @@
 /* Records against the plain order of values, on seeded rows of every type. */
 #include <stdlib.h>
 
+#include "exec/expr/record_shape.h"
 #include "exec/records/ranges.h"
-#include "exec/records/shape.h"
 #include "exec/records/table.h"
 #include "exec/types/compare.h"
 #include "tests/unit/random_values.h"

@@ -1,5 +1,5 @@
 /* Comparing, chunk by chunk, what the readings of one input found. */
-#include "exec/runtime/warning_repeats.h"
+#include "exec/context/warning_repeats.h"
 
 static bool has_all_places(Tally tally)
 {

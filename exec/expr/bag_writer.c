@@ -1,7 +1,6 @@
-#include "exec/vector/bag_writer.h"
+#include "exec/expr/bag_writer.h"
 
-#include "exec/records/shape.h"
-#include "exec/vector/bag.h"
+#include "exec/expr/stored_tuples.h"
 
 struct BagWriter {
     Context *cx;
@@ -51,8 +50,7 @@ Status bag_writer_finish(BagWriter *writer, Vector **bags)
     for (uint32_t i = 0, start = 0; i < made->count; start += spans[i++].count)
         spans[i].start = start;
     if (writer->records) {
-        StoredTuples stored = {writer->records, writer->shape};
-        NEED(made->stored = arena_copy(writer->arena, &stored, sizeof stored));
+        NEED(made->stored = stored_tuples_new(writer->arena, writer->records, writer->shape));
         TRY(record_list_close(writer->cx, writer->records));
     }
     NEED(made->children[0] =

@@ -1,4 +1,4 @@
-#include "exec/runtime/context.h"
+#include "exec/context/context.h"
 
 #include <sys/random.h>
 

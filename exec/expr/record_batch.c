@@ -1,5 +1,5 @@
 /* Records as a lazy batch. Keys and bodies are each read when a column first needs them. */
-#include "exec/records/shape.h"
+#include "exec/expr/record_shape.h"
 
 typedef struct {
     const RecordShape *shape;

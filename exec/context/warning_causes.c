@@ -1,5 +1,5 @@
 /* Guessing why a field did not convert, from what its text looks like. */
-#include "exec/runtime/warning_causes.h"
+#include "exec/context/warning_causes.h"
 
 #include <ctype.h>
 #include <strings.h>

@@ -1,13 +1,13 @@
 /* Counting warnings per thread, keeping the first few of each as samples, and merging them. */
-#include "exec/runtime/warnings.h"
+#include "exec/context/warnings.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "exec/runtime/warning_causes.h"
-#include "exec/runtime/warning_repeats.h"
+#include "exec/context/warning_causes.h"
+#include "exec/context/warning_repeats.h"
 #include "exec/types/utf8.h"
 
 /* More than there are messages in the program. */

@@ -1,5 +1,5 @@
 /* Laying records out, and writing them. */
-#include "exec/records/shape.h"
+#include "exec/expr/record_shape.h"
 
 #include "exec/expr/eval.h"
 

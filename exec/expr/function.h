@@ -1,8 +1,8 @@
 /* What a row of the function catalog is, and how its kernel is called. */
 #pragma once
 
+#include "exec/context/context.h"
 #include "exec/expr/expr.h"
-#include "exec/runtime/context.h"
 #include "exec/vector/vector.h"
 
 /* One call site, as one thread sees it. */
@@ -110,3 +110,9 @@ typedef struct Function {
 
     const char *summary; /* for the function reference; on the first overload */
 } Function;
+
+/* OPERATION_NONE for anything but a call of an operation. */
+static inline Operation expr_operation(const Expr *expr)
+{
+    return expr->kind == EXPR_CALL ? expr->function->operation : OPERATION_NONE;
+}
