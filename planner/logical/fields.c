@@ -214,7 +214,7 @@ const Type *list_type_with(Arena *arena, const Type *list, const Type *tuple)
     const Type *element = list ? list->element : nullptr;
     for (size_t i = 0; i < (tuple->element ? 1 : tuple->width); i++) {
         const Type *type = tuple->element ? tuple->element : tuple->fields[i].type;
-        bool agrees = !type_is_nested(type) && (!element || element->kind == type->kind);
+        bool agrees = !type_is_nested(type) && (!element || type_equal(element, type));
         element = agrees ? type : type_of(TYPE_ANY);
     }
     return type_open_tuple(arena, element ? element : type_of(TYPE_ANY));

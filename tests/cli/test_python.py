@@ -62,6 +62,20 @@ class Python(Workspace):
         code = "def f(*fields): return '+'.join(each.tostring() for each in fields)"
         self.assertEqual(self.udf(code, "u.f(*)", rows="a\tb\nc\n", schema="").stdout, "(a+b)\n(c)\n")
 
+    def test_split_text_and_raw_bytes_stay_apart_in_a_row_without_a_schema(self):
+        self.write("udfs.py", "def kind(value): return isinstance(value, basestring)")
+        self.write("in", "é\té\n")
+        for fields, text, raw in (
+            ("FLATTEN(STRSPLIT(s)), r", "$0", "$1"),
+            ("r, FLATTEN(STRSPLIT(s))", "$1", "$0"),
+        ):
+            done = self.script(
+                "REGISTER 'udfs.py' USING jython AS u; A = LOAD 'in' AS (s:chararray, r);"
+                f"B = FOREACH A GENERATE {fields};"
+                f"C = FOREACH B GENERATE u.kind({text}), SIZE({text}), u.kind({raw}), SIZE({raw}); DUMP C;"
+            )
+            self.assertEqual(done.stdout, "(true,1,false,2)\n")
+
     def test_many_rows_keep_their_order_across_workers(self):
         code = "@outputSchema('b:{(n:int)}')\ndef f(n): return range(2500 if n == 7 else n % 3)"
         rows = "".join(f"{n}\n" for n in range(100000))
