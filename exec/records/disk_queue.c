@@ -12,10 +12,11 @@
 /* Telling a device of new requests costs more than a request does, so they go in batches. */
 enum { DEPTH = 256, BATCH = 32 };
 
-/* A slow device with a shorter queue than this one never lets it fill: it blocks the submitter. So
- * each long block earns a pause several times as long, in which there is no room. Pauses begin only
- * when they add up, since a thread that loses its processor also seems blocked. */
-enum { LONG_BLOCK_NANOS = 4'000'000, PAUSE_PER_BLOCK = 8, FORGIVEN_PAUSE_NANOS = 1'000'000'000 };
+/* A device that is behind blocks the thread that submits a batch, or that waits for room for one.
+ * A short block costs less than fresh pages of the cache would. A long one shows a slow device, and
+ * earns a pause several times as long, in which there is no room. Pauses begin only when they add
+ * up, since a thread that loses its processor also seems blocked. */
+enum { LONG_BLOCK_NANOS = 8'000'000, PAUSE_PER_BLOCK = 8, FORGIVEN_PAUSE_NANOS = 1'000'000'000 };
 
 typedef struct {
     DiskPlace place;
@@ -93,14 +94,27 @@ static void submit_some(DiskQueue *queue)
         complete(queue, queue->in_flight++, -errno);
 }
 
+static void note_block(DiskQueue *queue, uint64_t start)
+{
+    uint64_t blocked = clock_nanos(CLOCK_MONOTONIC) - start;
+    if (blocked > LONG_BLOCK_NANOS)
+        queue->pause_ends = max_size(queue->pause_ends, start) + PAUSE_PER_BLOCK * blocked;
+}
+
 static void submit(DiskQueue *queue)
 {
     uint64_t start = clock_nanos(CLOCK_MONOTONIC);
     while (queue->in_flight < queue->count)
         submit_some(queue);
-    uint64_t blocked = clock_nanos(CLOCK_MONOTONIC) - start;
-    if (blocked > LONG_BLOCK_NANOS)
-        queue->pause_ends = max_size(queue->pause_ends, start) + PAUSE_PER_BLOCK * blocked;
+    note_block(queue, start);
+}
+
+static void make_room(DiskQueue *queue)
+{
+    uint64_t start = clock_nanos(CLOCK_MONOTONIC);
+    while (queue->count == DEPTH)
+        collect(queue, BATCH);
+    note_block(queue, start);
 }
 
 static void await_place(DiskQueue *queue, DiskPlace place)
@@ -157,10 +171,7 @@ DiskQueue *disk_queue_new(Arena *arena, size_t size)
 bool disk_queue_has_room(DiskQueue *queue)
 {
     pthread_mutex_lock(&queue->lock);
-    if (queue->count == DEPTH)
-        collect(queue, 0);
-    bool has_room = queue->count < DEPTH &&
-                    queue->pause_ends <= clock_nanos(CLOCK_MONOTONIC) + FORGIVEN_PAUSE_NANOS &&
+    bool has_room = queue->pause_ends <= clock_nanos(CLOCK_MONOTONIC) + FORGIVEN_PAUSE_NANOS &&
                     (queue->context || syscall(SYS_io_setup, (long)DEPTH, &queue->context) == 0);
     pthread_mutex_unlock(&queue->lock);
     return has_room;
@@ -170,8 +181,8 @@ static int add_request(DiskQueue *queue, Request request)
 {
     pthread_mutex_lock(&queue->lock);
     await_place(queue, request.place);
-    while (queue->count == DEPTH)
-        collect(queue, BATCH);
+    if (queue->count == DEPTH)
+        make_room(queue);
     queue->requests[queue->count++] = request;
     if (queue->count - queue->in_flight == BATCH) {
         submit(queue);

@@ -14,7 +14,7 @@ typedef struct {
 /* Closes with the arena, after waiting for the disk. nullptr when out of memory. */
 DiskQueue *disk_queue_new(Arena *arena, size_t size);
 
-/* False if the disk is behind, or if the kernel grants no queue. */
+/* False if the disk has lately been slow, or if the kernel grants no queue. */
 bool disk_queue_has_room(DiskQueue *queue);
 
 /* The rest return 0, or the errno of the first request that ever failed. */

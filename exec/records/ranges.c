@@ -62,15 +62,17 @@ static Status take_sample(Context *cx, Arena *arena, const RecordList *list, siz
             TRY(sample_page(cx, arena, scratch, page, count, longest, sample));
     }
     arena_free(scratch);
-    return records_sort(arena, sample->items, sample->count);
+    return STATUS_OK;
 }
 
-Status splitters_choose(Context *cx, Arena *arena, const RecordList *list, size_t weight,
-                        const Splitters **out)
+static size_t ranges_for(const Spill *spill, size_t weight)
 {
-    size_t ranges = min_size(weight / range_size(cx->spill) + 2, MOST_SPLITTERS + 1);
-    Sample sample = {};
-    TRY(take_sample(cx, arena, list, ranges * SAMPLES_PER_RANGE, &sample));
+    return min_size(weight / range_size(spill) + 2, MOST_SPLITTERS + 1);
+}
+
+static Status splitters_of_sample(Arena *arena, Sample sample, size_t ranges, const Splitters **out)
+{
+    TRY(records_sort(arena, sample.items, sample.count));
     Splitters *splitters = ARENA_NEW(arena, Splitters);
     NEED(*out = splitters);
     memset(splitters->prefixes, 0xFF, sizeof splitters->prefixes);
@@ -84,6 +86,15 @@ Status splitters_choose(Context *cx, Arena *arena, const RecordList *list, size_
     for (splitters->tree_size = 1; splitters->tree_size <= splitters->count;)
         splitters->tree_size *= 2;
     return STATUS_OK;
+}
+
+Status splitters_choose(Context *cx, Arena *arena, const RecordList *list, size_t weight,
+                        const Splitters **out)
+{
+    size_t ranges = ranges_for(cx->spill, weight);
+    Sample sample = {};
+    TRY(take_sample(cx, arena, list, ranges * SAMPLES_PER_RANGE, &sample));
+    return splitters_of_sample(arena, sample, ranges, out);
 }
 
 size_t splitters_range_count(const Splitters *splitters)
@@ -191,6 +202,46 @@ static Status load_and_read(Context *cx, Arena *arena, const RecordList *list, b
     return reader->sorted(reader->data, records, list->count);
 }
 
+/* Copies the records into ranges that fit the cache. That one pass in order costs less than the
+ * misses of sorting and reading them where they lie. */
+static Status refine_and_read(Context *cx, Arena *arena, const RecordList *list,
+                              const SortedReader *reader)
+{
+    const Record **records;
+    const Splitters *splitters;
+    Sample sample = {};
+    TRY(record_list_load(arena, list, &records, cx->err));
+    size_t wanted = ranges_for(cx->spill, list->size);
+    size_t step = list->count / (wanted * SAMPLES_PER_RANGE) + 1;
+    for (size_t i = 0; i < list->count; i += step)
+        TRY(LIST_PUSH(arena, &sample, records[i]));
+    TRY(splitters_of_sample(arena, sample, wanted, &splitters));
+
+    size_t count = splitters_range_count(splitters);
+    RecordList *ranges = record_lists_new(arena, count);
+    Arena *inner = arena_child(arena);
+    NEED(ranges);
+    NEED(inner);
+    for (size_t i = 0; i < count; i++)
+        ranges[i].is_pinned = true;
+    TRY(splitters_copy(cx, splitters, records, list->count, ranges));
+    TRY(record_lists_close(cx, ranges, count));
+    for (size_t i = 0; i < count; i++) {
+        if (ranges[i].count)
+            TRY(load_and_read(cx, inner, &ranges[i], i % 2, reader));
+        arena_reset(inner);
+    }
+    return STATUS_OK;
+}
+
+/* To copy wide records costs as much as it saves. */
+static bool is_worth_refining(const Spill *spill, const RecordList *list)
+{
+    enum { LEAST_RECORDS = 64 << 10, WIDEST_RECORD = 128 };
+    return list->count >= LEAST_RECORDS && list->size / list->count <= WIDEST_RECORD &&
+           record_list_weight(list) + list->size <= spill->allowance;
+}
+
 Status range_read(Context *cx, Arena *arena, RecordList *list, bool has_one_key,
                   const SortedReader *reader)
 {
@@ -198,6 +249,8 @@ Status range_read(Context *cx, Arena *arena, RecordList *list, bool has_one_key,
         return STATUS_OK;
     if (has_one_key && !reader->heavy)
         TRY(record_list_drain(cx, list, reader->sorted, reader->data));
+    else if (!has_one_key && is_worth_refining(cx->spill, list))
+        TRY(refine_and_read(cx, arena, list, reader));
     else if (record_list_weight(list) <= cx->spill->allowance)
         TRY(load_and_read(cx, arena, list, has_one_key, reader));
     else if (has_one_key)

@@ -187,9 +187,10 @@ static Status point_to_records(Arena *arena, const Page *page, const char *at,
         NEED(at = room);
         TRY(spill_read(page->file, page->offset, room, page->size, err));
     }
-    /* Each header says where the next one is, so the walk would wait for every line in turn. */
+    /* Each header says where the next one is, so the walk would wait for every line in turn. These
+     * are real reads, since a processor may drop most of such a burst of prefetches. */
     for (size_t line = 0; line < min_size(page->size, LONGEST_PREFETCH); line += 64)
-        __builtin_prefetch(at + line, 0, 2);
+        (void)*(const volatile char *)(at + line);
     for (size_t i = 0, count = page->count; i < count; i++) {
         records[i] = (const Record *)at;
         at += record_size(records[i]);

@@ -45,8 +45,13 @@ static inline Status record_list_add(Context *cx, RecordList *list, size_t size,
         TRY(record_list_grow(cx, list, size));
     *record = (Record *)list->next;
     list->next += size;
-    __builtin_prefetch(list->next + 128,
-                       1); /* too many lists fill at once for the processor to see */
+    /* Too many lists fill at once for the processor to see where each goes on. */
+    __builtin_prefetch(list->next + 128, 1);
+    if (size > 64) {
+        __builtin_prefetch(list->next + 64, 1);
+        __builtin_prefetch(list->next + 192, 1);
+        __builtin_prefetch(list->next + 256, 1);
+    }
     list->open_count++;
     return STATUS_OK;
 }

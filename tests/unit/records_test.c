@@ -112,6 +112,22 @@ static void rows_come_back_whole_and_in_stable_order(void **)
     }
 }
 
+/* Such a range is dealt again in memory if its records are narrow, as those of most seeds are. */
+static void a_range_beyond_the_cache_keeps_a_stable_order(void **)
+{
+    size_t narrow = 0;
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        Rows rows;
+        make_rows(&rows, seed, 70'000, false);
+        narrow += rows.records->size / rows.count <= 128;
+        assert_ok(range_read(&rows.cx, arena_child(&rows.arena), rows.records, false,
+                             &(SortedReader){.sorted = check_sorted, .data = &rows}));
+        assert_int_equal(rows.seen, rows.count);
+        free_rows(&rows);
+    }
+    assert_true(narrow >= 3);
+}
+
 static void a_table_finds_the_first_row_with_an_equal_key(void **)
 {
     for (uint64_t seed = 1000; seed < 1100; seed++) {
@@ -157,6 +173,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_come_back_whole_and_in_stable_order),
+        cmocka_unit_test(a_range_beyond_the_cache_keeps_a_stable_order),
         cmocka_unit_test(a_table_finds_the_first_row_with_an_equal_key),
         cmocka_unit_test(a_spill_folder_that_is_missing_is_named),
     };
